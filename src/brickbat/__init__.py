@@ -1,0 +1,1 @@
+"""Offensive-language ensembles, with evidence that they are strong."""

@@ -1,0 +1,1 @@
+"""Tables in and out, corpora, the catalogue, the data check, folds and merging."""

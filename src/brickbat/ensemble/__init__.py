@@ -1,0 +1,1 @@
+"""Line-ups, voting, thresholds and the saved model."""

@@ -1,0 +1,1 @@
+"""Units and their cache, cross-validation, significance and the run folder."""

@@ -1,0 +1,1 @@
+"""The Member contract and its implementations."""

@@ -1,0 +1,95 @@
+"""Finding pretrained transformers, and the device and precision to run them in."""
+
+import logging
+import os
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from brickbat.errors import InputError
+from brickbat.progress import log
+from brickbat.storage import digest, file_digest
+
+if TYPE_CHECKING:
+    import torch
+
+_WANTED = ["config.json", "generation_config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.spm"]
+# Safetensors first: few repositories still need the older format.
+_WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")
+
+
+def _has_weights(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(any(folder.glob(pattern)) for pattern in _WEIGHTS)
+
+
+def _download(name: str, local_files_only: bool) -> Path | None:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    if not log.isEnabledFor(logging.INFO):
+        disable_progress_bars()
+    for weights in _WEIGHTS:
+        folder = Path(
+            snapshot_download(name, allow_patterns=[*_WANTED, weights], local_files_only=local_files_only)
+        )
+        if _has_weights(folder):
+            return folder
+    return None
+
+
+def find_pretrained(name: str) -> Path:
+    """The local folder of a model given by folder or by Hugging Face name, downloaded on first use."""
+    if (folder := Path(name).expanduser()).is_dir():
+        if not _has_weights(folder):
+            raise InputError(f"{name}: not a transformers model. It needs config.json and the weights.")
+        return folder.absolute()
+    cause = "the repository has no transformers weights"
+    for local_files_only in (True, False):
+        try:
+            if found := _download(name, local_files_only):
+                return found
+            if not local_files_only:
+                break
+        except Exception as error:  # The hub's client lets its HTTP library's errors through.
+            cause = str(error).strip().split("\n")[0]
+    raise InputError(
+        f'Cannot download the model "{name}": {cause}\n'
+        "Check the name and the network, or give a folder that holds the model."
+    )
+
+
+def revision(folder: Path) -> str:
+    """Identifies a model's files by content, wherever they lie."""
+    paths = sorted(path for pattern in (*_WANTED, *_WEIGHTS) for path in folder.glob(pattern))
+    return digest([(path.name, _content(path.resolve(), path.stat().st_mtime_ns)) for path in paths])
+
+
+@cache
+def _content(path: Path, modified: int) -> str:
+    # The hub's cache names each file by its hash, which saves reading it.
+    return path.name if path.parent.name == "blobs" else file_digest(path)
+
+
+def quiet_transformers() -> Any:
+    """The transformers package, imported without its log noise."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+@cache
+def hardware() -> "tuple[torch.device, torch.dtype]":
+    """A GPU where there is one, and bf16 only where the hardware multiplies in it."""
+    import torch
+
+    if torch.cuda.is_available():
+        device, fast = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+    elif torch.backends.mps.is_available():
+        device, fast = "mps", False
+    else:
+        device, fast = "cpu", bool(torch.cpu._is_avx512_bf16_supported())
+    fast = fast and os.environ.get("BRICKBAT_PRECISION") != "fp32"
+    return torch.device(device), torch.bfloat16 if fast else torch.float32

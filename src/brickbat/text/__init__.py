@@ -1,0 +1,1 @@
+"""Cleaning steps, word vectors and the duplicate key."""
