@@ -1,5 +1,6 @@
 """Random oversampling, undersampling and both at once, on imbalanced-learn."""
 
+from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
@@ -33,7 +34,7 @@ def resample(rows: Rows, targets: Sequence[int], random: Random) -> Rows:
 
     # Each sampler refuses a target on the other side of a class's count.
     for sampler, clamp in ((RandomUnderSampler, min), (RandomOverSampler, max)):
-        strategy = {label: clamp(count, targets[label]) for label, count in enumerate(counts) if count}
+        strategy = {label: clamp(count, targets[label]) for label, count in Counter(rows.labels).items()}
         numbers, _ = sampler(sampling_strategy=strategy, random_state=random.getrandbits(32)).fit_resample(
             np.arange(len(rows)).reshape(-1, 1), np.array(rows.labels)
         )
