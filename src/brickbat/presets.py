@@ -1,6 +1,7 @@
 """Reading the TOML presets. A user's own file is accepted wherever a preset's name is."""
 
 import tomllib
+from collections.abc import Collection, Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
@@ -27,3 +28,10 @@ def read_preset(shelf: Shelf, name: str) -> dict[str, Any]:
         others = ", hf:NAME_OR_FOLDER" if shelf == "member" else ""
         raise unknown_name(shelf, name, preset_names(shelf), f"{others}, or your own .toml file")
     return tomllib.loads((files(_PACKAGES[shelf]) / f"{name.lower()}.toml").read_text(encoding="utf-8"))
+
+
+def check_keys(table: Iterable[str], known: Collection[str], what: str) -> None:
+    """Refuse a misspelt key, which would otherwise do nothing."""
+    for key in table:
+        if key not in known:
+            raise unknown_name(what, key, known)

@@ -12,6 +12,8 @@ from typing import Any
 
 import platformdirs
 
+from brickbat.errors import InputError
+
 
 def data_folder() -> Path:
     """The folder of the catalogue's corpora."""
@@ -24,6 +26,15 @@ def cache_folder(name: str) -> Path:
     folder = Path(root).expanduser().absolute() / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def cache_limit() -> float:
+    """The bytes that the frozen layers' cache, and the units' cache, may each fill."""
+    value = os.environ.get("BRICKBAT_CACHE_GB") or "10"
+    try:
+        return float(value) * 1e9
+    except ValueError:
+        raise InputError(f'BRICKBAT_CACHE_GB is "{value}". Set it to a number of gigabytes, such as 10.') from None
 
 
 def digest(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""Convolutional and recurrent networks: trained with Keras, saved and run as ONNX."""

@@ -1,0 +1,1 @@
+"""Fine-tuned transformers: a frozen, cached bottom and a trained top."""
