@@ -1,0 +1,146 @@
+"""Which separator and quoting a text table uses.
+
+Posts are full of commas and lone quotes, and a list of posts has no separator at all. General sniffers
+guess wrongly on both, so a reading is judged by the header it finds and by how many rows it breaks.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from brickbat.data_sources.column_names import names_a_column
+from brickbat.data_sources.limits import MAX_CELL_CHARACTERS
+from brickbat.data_sources.options import ReadOptions
+
+#: The csv module needs a separator, so a table of one column gets a character that no text holds.
+NO_SEPARATOR = "\udfff"
+_SEPARATORS = "\t,;|"
+_SAMPLE_LINES = 500
+_SAMPLE_CHARACTERS = 2**21
+_TITLE_LINES = 20
+_QUOTED_CELL = re.compile(r'\s*"(?:[^"]|"")*+"\s*')
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quoted: bool = True
+    backslashes: bool = False
+    #: Whether a space follows each separator.
+    spaced: bool = False
+
+    def reader(self, lines: Iterable[str], strict: bool = True) -> Any:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            escapechar="\\" if self.backslashes else None,
+            skipinitialspace=self.spaced,
+            strict=strict,
+        )
+
+
+def declared_separator(line: str) -> str | None:
+    """The separator in Excel's first line `sep=;`."""
+    match = re.match(r'"?sep=(.)"?[,;\t]*\s*$', line, re.IGNORECASE)
+    return match[1] if match else None
+
+
+def detect_dialect(lines: Iterable[str], suffix: str, options: ReadOptions) -> Dialect | None:
+    """The table's dialect; None for plain text, a post to a line. `lines` is read more than once."""
+    head = _head(lines)
+    tabular = suffix in (".csv", ".tsv", ".tab")
+    separator = declared_separator("".join(head[:1])) or _separator(head, suffix, tabular, options)
+    if separator is None:
+        quoted = Dialect(NO_SEPARATOR)
+        headed = names_a_column("".join(head[:1]), options)
+        return quoted if tabular or (headed and not _widths(lines, quoted)[0]) else None
+    split = [line for line in head if separator in line]
+    plain = Dialect(separator, spaced=all(_is_spaced(line, separator) for line in split))
+    readings = [plain]
+    if any('\\"' in line for line in head):
+        readings.append(replace(plain, backslashes=True))
+    # Only tabs are commonly written without quoting, and the first sign of that may come late.
+    if separator == "\t" and split and _has_loose_quotes(lines, split[0]):
+        return min([replace(plain, quoted=False), *readings], key=lambda it: _misfits(lines, it))
+    return min(readings, key=lambda it: _misfits(head, it))
+
+
+def _head(lines: Iterable[str]) -> list[str]:
+    head, size = [], 0
+    for line in islice((line for line in lines if line.strip()), _SAMPLE_LINES):
+        head.append(line)
+        if (size := size + len(line)) > _SAMPLE_CHARACTERS:
+            break
+    return head
+
+
+def _separator(head: list[str], suffix: str, tabular: bool, options: ReadOptions) -> str | None:
+    fits = {separator: _fit(head, separator) for separator in _SEPARATORS}
+    preferred = "," if suffix == ".csv" else "\t"
+    ranked = sorted(fits, key=lambda it: (fits[it], it == preferred), reverse=True)
+    if head and names_a_column(head[0], options) and not any(it in head[0] for it in _SEPARATORS):
+        # A lone name is the header of one column, unless it is a title above a wider header.
+        wider = (it for it in ranked if fits[it] > 0.5 and _has_header(head[1:4], it, options))
+        return next(wider, None)
+    for separator in ranked:
+        # A post such as "Nice post, text me" must not pass for a header far down a list of posts.
+        if _has_header(head[: _TITLE_LINES if fits[separator] > 0.3 else 1], separator, options) and (
+            tabular or fits[separator] > 0.5
+        ):
+            return separator
+    if fits["\t"] > 0.8:
+        return "\t"
+    best = ranked[0]
+    # In prose a space follows each comma. Before a label it does not.
+    unspaced = sum(best in line and not _is_spaced(line, best) for line in head)
+    if tabular:
+        return best if fits[best] > 0.9 or (fits[best] > 0.5 and unspaced > len(head) / 2) else None
+    return best if len(head) > 2 and fits[best] > 0.9 and unspaced > len(head) / 2 else None
+
+
+def _has_header(lines: list[str], separator: str, options: ReadOptions) -> bool:
+    rows = (line.split(separator) for line in lines if separator in line)
+    return any(names_a_column(cell, options) for row in rows for cell in row[:100])
+
+
+def _is_spaced(line: str, separator: str) -> bool:
+    return separator != "\t" and line.rstrip().rstrip(separator).count(separator) == line.count(
+        separator + " "
+    )
+
+
+def _widths(lines: Iterable[str], dialect: Dialect) -> Counter[int]:
+    """How many rows have each number of cells. A row that cannot be parsed counts as width 0."""
+    widths: Counter[int] = Counter()
+    reader = dialect.reader(lines)
+    while True:
+        try:
+            widths.update(map(len, filter(any, reader)))
+            return widths
+        except csv.Error:
+            widths[0] += 1
+
+
+def _misfits(lines: Iterable[str], dialect: Dialect) -> int:
+    widths = _widths(lines, dialect)
+    return widths.total() - max((rows for width, rows in widths.items() if width > 1), default=0)
+
+
+def _fit(head: list[str], separator: str) -> float:
+    """The share of rows that `separator` cuts into the same number of cells, at the best quoting."""
+    readings = (Dialect(separator), Dialect(separator, spaced=True), Dialect(separator, quoted=False))
+    return max(1 - _misfits(head, it) / max(_widths(head, it).total(), 1) for it in readings) if head else 0
+
+
+def _has_loose_quotes(lines: Iterable[str], first_row: str) -> bool:
+    """Whether some cell holds a quote in a way that no CSV writer would leave it."""
+    if all(_QUOTED_CELL.fullmatch(cell) for cell in first_row.split("\t")):
+        return False
+    cells = (cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell)
+    return not all(_QUOTED_CELL.fullmatch(cell) for cell in cells)

@@ -1,0 +1,152 @@
+"""From a sheet as people lay it out (titles, gaps, a header or none) to a table."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from brickbat.data_sources.cells import as_number, cell_text, shown
+from brickbat.data_sources.column_names import name_key, names_a_column
+from brickbat.data_sources.limits import check_width
+from brickbat.data_sources.options import ReadOptions
+from brickbat.data_sources.table import Row, Table
+from brickbat.errors import InputError
+
+#: A row with its line in the file, or its number in the sheet.
+Numbered = tuple[int, Row]
+_HEAD_ROWS = 200
+_TITLE_ROWS = 20
+
+
+def grid_table(name: str, grid: Iterable[Numbered], options: ReadOptions, notes: Sequence[str] = ()) -> Table:
+    rest = iter(grid)
+    head: list[Numbered] = []
+    for number, row in islice(_from_first_filled(rest), _HEAD_ROWS):
+        check_width(name, len(row))
+        head.append((number, row))
+    if not head:
+        raise no_rows(name)
+    filled = [index for index, (_, row) in enumerate(head) if not _is_blank(row)]
+    cells = [[cell_text(cell) for cell in head[index][1]] for index in filled]
+    first, has_header = _first_row(cells, options)
+    if first:
+        notes = [*notes, f"{name}: skipped the title above line {head[filled[first]][0]}."]
+    if has_header:
+        columns = cells[first]
+    else:
+        width = Counter(map(len, cells[first:])).most_common(1)[0][0]
+        columns = ["text"] if width == 1 else [f"column_{number}" for number in range(1, width + 1)]
+    body = chain(head[filled[first] + has_header :], rest)
+    if len(columns) == 1:
+        rows = without_trailing_blanks(row or [""] for _, row in body)
+    else:
+        rows = _data_rows(name, body, columns)
+    return Table.of(name, columns, rows, has_header, notes)
+
+
+def no_rows(name: str) -> InputError:
+    return InputError(f"{name}: has no rows. Give a file with one text to a row.")
+
+
+def without_trailing_blanks(rows: Iterable[Row]) -> Iterator[Row]:
+    """In a single column a blank is a row with no text, except at the end of the file."""
+    blanks = 0
+    for row in rows:
+        if row[0] in ("", None):
+            blanks += 1
+            continue
+        yield from ([""] for _ in range(blanks))
+        blanks = 0
+        yield row
+
+
+def _is_blank(row: Row) -> bool:
+    for cell in row:
+        if cell is not None and (not isinstance(cell, str) or cell.strip()):
+            return False
+    return True
+
+
+def _from_first_filled(grid: Iterator[Numbered]) -> Iterator[Numbered]:
+    return chain(islice((entry for entry in grid if not _is_blank(entry[1])), 1), grid)
+
+
+def _first_row(rows: list[list[str]], options: ReadOptions) -> tuple[int, bool]:
+    """Where the table starts below any title, and whether it starts with a header."""
+    counts = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = Counter(sorted(counts, reverse=True)).most_common(1)[0][0]
+    named = [
+        index
+        for index, row in enumerate(rows[:_TITLE_ROWS])
+        if any(names_a_column(cell, options) for cell in row) and _could_be_names(row, rows[index + 1 :])
+    ]
+    if named:
+        best = max(named, key=lambda index: min(counts[index], usual))
+        full_rows_above = sum(count >= usual for count in counts[:best])
+        # Below several full rows, or in one column, a cell "comment" is somebody's post.
+        if full_rows_above == 0 or (
+            full_rows_above < 4 and usual > 1 and _is_plainly_header(rows[best], options)
+        ):
+            return best, True
+    first = next((index for index, count in enumerate(counts[:_TITLE_ROWS]) if count >= min(usual, 2)), 0)
+    if _looks_like_header(rows[first], rows[first + 1 :]):
+        return first, True
+    # With no header, a padded first row with one cell may be a post without a label, so it stays.
+    return next((index for index in range(first) if len(rows[index]) == len(rows[first])), first), False
+
+
+def _is_plainly_header(row: list[str], options: ReadOptions) -> bool:
+    return sum(names_a_column(cell, options) for cell in row) > 1
+
+
+def _columns_below(row: list[str], below: list[list[str]]) -> Iterator[tuple[str, list[str]]]:
+    """Each filled cell with the cells under it, less repeats of the whole row."""
+    keys = _keys(row)
+    others = [other for other in map(_keys, below) if other != keys]
+    for column, key in enumerate(keys):
+        if key:
+            yield key, [other[column] for other in others if column < len(other) and other[column]]
+
+
+def _could_be_names(row: list[str], below: list[list[str]]) -> bool:
+    """False for a post such as "comment" beside a label that the rows below have too."""
+    recurring = [values.count(cell) > 1 for cell, values in _columns_below(row, below)]
+    return len(recurring) != 2 or not any(recurring) or _is_plainly_header(row, ReadOptions())
+
+
+def _looks_like_header(row: list[str], below: list[list[str]]) -> bool:
+    columns = list(_columns_below(row, below))
+    if below and [cell for cell, _ in columns] == [str(number) for number in range(max(len(columns), 2))]:
+        return True  # As pandas names columns that have no names.
+    if any(as_number(cell) is not None or cell in values for cell, values in columns):
+        return False
+    for _, values in columns:
+        numeric = all(as_number(value) is not None for value in values)
+        if values and (numeric or (len(values) >= 8 and len(set(values)) <= len(values) / 3)):
+            return True
+    if len(columns) == 1:
+        cell, values = columns[0]
+        return cell == name_key(cell) and cell.isascii() and bool(values) and all(" " in it for it in values)
+    return all(len(cell.split()) <= 2 and len(cell) <= 30 for cell, _ in columns)
+
+
+def _keys(row: Row) -> list[str]:
+    return [cell_text(cell).strip().casefold() for cell in row]
+
+
+def _data_rows(name: str, body: Iterable[Numbered], columns: list[str]) -> Iterator[Row]:
+    width, header = len(columns), _keys(columns)
+    marker = next(index for index, key in enumerate(header) if key)
+    for number, row in body:
+        if _is_blank(row):
+            continue
+        if len(row) != width:
+            if not _is_blank(row[width:]):
+                raise InputError(
+                    f"{name}, line {number}: has {len(row)} cells where the table has {width} columns, "
+                    f"starting {shown(cell_text(row[0]))}. Put double quotes around a text that holds the "
+                    "separator, or name the extra column in the header."
+                )
+            row = row[:width] + [""] * (width - len(row))
+        cell = row[marker]
+        if not (type(cell) is str and cell.strip().casefold() == header[marker] and _keys(row) == header):
+            yield row

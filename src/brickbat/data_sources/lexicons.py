@@ -1,0 +1,64 @@
+"""Word lists: the catalogue's, or a user's own."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from brickbat.data_sources.catalogue import Entry, Part, entries, read_entry
+from brickbat.data_sources.cells import as_number, cell_text
+from brickbat.data_sources.files import read_file
+from brickbat.data_sources.named_corpus import column_of, part_table
+from brickbat.data_sources.options import AUTOMATIC
+from brickbat.errors import InputError, unknown_name
+
+_HEADERS = frozenset({"word", "words", "term", "terms", "ngram", "phrase", "lemma"})
+
+
+def lexicon_names() -> list[str]:
+    return [entry.name for entry in entries("lexicon")]
+
+
+def present_lexicons() -> list[str]:
+    """The catalogue's lexicons whose files are in the data folder."""
+    return [entry.name for entry in entries("lexicon") if not entry.missing_files()]
+
+
+def load_lexicon(name_or_file: str | Path) -> frozenset[str]:
+    """The terms, trimmed and in lower case. A user's file has a term to a line, or to a row."""
+    name, path = str(name_or_file), Path(name_or_file).expanduser()
+    if path.suffix.lower() == ".toml" or (name.lower() in lexicon_names() and not path.is_file()):
+        terms = _entry_terms(read_entry(name))
+    elif path.exists() or path.suffix:
+        terms = _file_terms(path)
+    else:
+        raise unknown_name("lexicon", name, lexicon_names(), ", or a file with one term to a line")
+    if not (lexicon := frozenset(" ".join(term.lower().split()) for term in terms) - {""}):
+        raise InputError(f"{name}: holds no terms. Give a file with one term to a line.")
+    return lexicon
+
+
+def _file_terms(path: Path) -> Iterable[str]:
+    table = read_file(path, AUTOMATIC)
+    names = [name.strip().lower() for name in table.columns]
+    column = next((at for at, name in enumerate(names) if name in _HEADERS), 0)
+    terms = [cell_text(row[column]) for row in table.rows]
+    return terms[1:] if terms and terms[0].strip().lower() in _HEADERS else terms
+
+
+def _entry_terms(entry: Entry) -> Iterable[str]:
+    if entry.kind != "lexicon":
+        raise InputError(f'{entry.name}: is not a lexicon. Add a line such as words = "terms.txt".')
+    entry.require()
+    return [term for part in entry.parts["words"] for term in _part_terms(entry, part)]
+
+
+def _part_terms(entry: Entry, part: Part) -> Iterator[str]:
+    table = part_table(entry, part)
+    column = column_of(table, part.text or "1")
+    score = column_of(table, part.label) if part.label else column
+    for row in table.rows:
+        term = cell_text(row[column])
+        if term not in part.drop and (
+            part.above is None or (as_number(cell_text(row[score])) or 0) > part.above
+        ):
+            yield re.sub(part.strip, "", term) if part.strip else term
