@@ -62,7 +62,7 @@ METHODS = {
 }
 
 # At most one method of each group can be named.
-RIVALS = {
+RIVALS: dict[tuple[str, ...], str] = {
     ("none", "threshold", "tuned-threshold"): "each sets the threshold",
     ("oversample", "combi"): "combi oversamples by itself",
     ("undersample", "combi"): "combi undersamples by itself",

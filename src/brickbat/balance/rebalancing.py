@@ -40,7 +40,8 @@ def rebalance(
     if not rows:
         return rows, {}
     steps = _steps(balance, default_ratio(rows.counts(classes)))
-    result, report = rows, {}
+    result = rows
+    report: dict[str, int] = {}
     while steps:
         sharers = _sharers(steps)
         method, settings = steps.pop(0)
