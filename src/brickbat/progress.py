@@ -23,8 +23,8 @@ def show_progress() -> None:
 
 
 @contextmanager
-def bar(title: str, total: float | None) -> Iterator[Callable[[float], object]]:
-    """Yield a function that advances a bar with the time remaining. Work under a second shows none."""
+def bar(title: str, total: float | None, delay: float = 1) -> Iterator[Callable[[float], object]]:
+    """Yield a function that advances a bar with the time remaining. It shows after `delay` seconds."""
     from tqdm import tqdm
 
     terminal = sys.stderr.isatty()
@@ -32,7 +32,7 @@ def bar(title: str, total: float | None) -> Iterator[Callable[[float], object]]:
         desc=title,
         total=total,
         disable=not log.isEnabledFor(logging.INFO),
-        delay=1,
+        delay=delay,
         mininterval=0.2 if terminal else 30,
         maxinterval=60,
         miniters=0,

@@ -15,6 +15,8 @@ from brickbat.models.windows import BLAND_TEXTS, predict_by_windows
 from brickbat.storage import read_json, write_json
 from brickbat.text.cleaning import clean
 
+#: The texts predicted at once, which bounds memory.
+CHUNK = 1024
 _ABOUT = "member.json"
 
 
@@ -46,9 +48,11 @@ class TrainedMember:
         return cls(spec, models, mode(about["harmless"] for about in abouts))
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
-        if not len(texts):
-            return np.empty((0, self.models[0].classes))
-        return predict_by_windows(self._mean, clean(texts, self.spec.cleaning), self.harmless)
+        probabilities = np.empty((len(texts), self.models[0].classes))
+        for start in range(0, len(texts), CHUNK):
+            cleaned = clean(texts[start : start + CHUNK], self.spec.cleaning)
+            probabilities[start : start + CHUNK] = predict_by_windows(self._mean, cleaned, self.harmless)
+        return probabilities
 
     def _mean(self, texts: Sequence[str]) -> Floats:
         mean: Floats = np.mean([model.predict_proba(texts) for model in self.models], axis=0)

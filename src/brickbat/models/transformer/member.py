@@ -40,6 +40,13 @@ class Transformer(Member[TransformerSettings]):
         _pretrained_tokenizer(folder)
         return [revision(folder), str(hardware())]
 
+    def cheaper_settings(self) -> dict[str, Any]:
+        """One trained layer, on the same frozen layers and so on the same cache."""
+        depth = read_config(find_pretrained(self.settings.model)).num_hidden_layers
+        depth = min(depth, self.settings.layers or depth)
+        trained = self.settings.trained_layers
+        return {"layers": depth if trained == "all" else max(0, depth - trained) + 1, "trained_layers": 1}
+
     def _start_from_pretrained(self) -> Path:
         folder = find_pretrained(self.settings.model)
         self.tokenizer = _pretrained_tokenizer(folder)

@@ -1,0 +1,142 @@
+"""The ensemble as a scikit-learn classifier of raw texts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from brickbat.arrays import Floats
+from brickbat.ensemble.model import Ensemble
+from brickbat.errors import InputError
+
+
+class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Members trained by cross-validation and joined by weighted soft voting.
+
+    The parameters are the options of `brickbat train`. After `fit`, `weights_` has each member's weight
+    and `oof_score_` the cross-fitted macro-F1.
+    """
+
+    def __init__(
+        self,
+        members: Any = None,
+        *,
+        lineup: str | Path | None = None,
+        settings: Mapping[str, Any] | None = None,
+        balance: str | None = None,
+        voting: str | None = None,
+        folds: int = 5,
+        seed: int = 0,
+        extra: Any = (),
+        label_map: Mapping[str, str] | None = None,
+        language: str = "en",
+        vectors: str | Path | None = None,
+        translator: str | None = None,
+        pivots: str | Sequence[str] = (),
+        jobs: int | None = None,
+    ) -> None:
+        self.members = members
+        self.lineup = lineup
+        self.settings = settings
+        self.balance = balance
+        self.voting = voting
+        self.folds = folds
+        self.seed = seed
+        self.extra = extra
+        self.label_map = label_map
+        self.language = language
+        self.vectors = vectors
+        self.translator = translator
+        self.pivots = pivots
+        self.jobs = jobs
+
+    def fit(self, X: Iterable[str], y: Iterable[Any], groups: Iterable[Any] | None = None) -> Self:
+        """Train on texts `X` and labels `y`. Rows with the same value in `groups` share a fold."""
+        # Imported here, so that a program that only predicts does not wait for them.
+        from brickbat.data_sources.corpus import Corpus
+        from brickbat.experiments.fitting import build_model, cross_validate
+        from brickbat.experiments.recipe import make_recipe
+        from brickbat.experiments.systems import vote_system
+        from brickbat.experiments.task import Task
+
+        texts, labels = _texts(X), _column(y, "y")
+        grouping = tuple("" if _is_missing(it) else str(it) for it in _column(() if groups is None else groups, "groups"))
+        if len(labels) != len(texts) or len(grouping) not in (0, len(texts)):
+            raise InputError(f"X has {len(texts)} texts, y {len(labels)} labels. Give one label, and group, per text.")
+        if missing := [row for row, label in enumerate(labels) if _is_missing(label)]:
+            raise InputError(f"y has no label at position {missing[0]}. Label or drop such rows.")
+        classes = np.unique(labels)
+        names = tuple(map(str, np.asarray(labels).tolist()))
+        ids = tuple(map(str, range(len(texts))))
+        options = self.get_params(deep=False)
+        jobs = options.pop("jobs")
+        task = Task.of(Corpus("the training data", ids, tuple(texts), names, grouping))
+        run = cross_validate(task, make_recipe(**options), jobs)
+        model = build_model(run, vote_system(run))
+        return self._use(replace(model, about={**model.about, "classes": classes.tolist()}))
+
+    def _use(self, model: Ensemble) -> Self:
+        self.model_ = model
+        # Labels keep their type, and scikit-learn's order: 2 before 10.
+        classes = model.about.get("classes", model.labels)
+        self.classes_ = np.array(classes)
+        self._columns = [model.labels.index(str(label)) for label in classes]
+        self.weights_ = model.weights()
+        self.oof_score_ = model.about.get("scores", {}).get("out of fold")
+        return self
+
+    def predict_proba(self, X: Iterable[str]) -> Floats:
+        """A row for each text, and a column for each of `classes_`."""
+        check_is_fitted(self)
+        return self.model_.predict_proba(_texts(X))[:, self._columns]
+
+    def predict(self, X: Iterable[str]) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def save(self, folder: str | Path) -> None:
+        """Write a folder for `brickbat.load` and `brickbat predict`."""
+        check_is_fitted(self)
+        self.model_.save(Path(folder).expanduser())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def load(folder: str | Path) -> EnsembleClassifier:
+    """A fitted classifier from a saved model, an export or the folder of a run."""
+    model = Ensemble.load(Path(folder).expanduser())
+    return EnsembleClassifier([member.spec for member in model.members])._use(model)
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and value != value) or type(value).__name__ == "NAType"
+
+
+def _column(values: Any, name: str) -> list[Any]:
+    if isinstance(values, str | bytes):
+        raise InputError(f"{name} is one string. Give a list, such as [text].")
+    if len(shape := getattr(values, "shape", ())) > 1:
+        if shape[1:] != (1,):
+            raise InputError(f"{name} has the shape {shape}. Give one column.")
+        values = np.asarray(values)[:, 0]
+    return list(values.tolist() if isinstance(values, np.ndarray) else values)
+
+
+def _texts(values: Any) -> list[str]:
+    """A missing text is an empty one, and a number that a table reader made of a text is text again."""
+    texts = _column(values, "X")
+    for row, text in enumerate(texts):
+        if not isinstance(text, str):
+            if not (_is_missing(text) or isinstance(text, int | float)):
+                raise InputError(f"X has a {type(text).__name__} at position {row}. Give raw texts as strings.")
+            texts[row] = "" if _is_missing(text) else str(text)
+    return texts

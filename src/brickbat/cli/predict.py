@@ -1,0 +1,23 @@
+"""Add a prediction, and each label's probability, to every row of a file."""
+
+import argparse
+
+from brickbat.cli.reading import add_read_options, read_options
+from brickbat.progress import log
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a run's folder, its model/, or an export")
+    parser.add_argument("data", metavar="DATA", help="a file of posts, a corpus's name, or - for standard input")
+    parser.add_argument(
+        "--out", required=True, metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx, .parquet, or - for standard output"
+    )
+    add_read_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from brickbat.ensemble.prediction import predict_file
+
+    rows = predict_file(arguments.model, arguments.data, arguments.out, read_options(arguments))
+    if arguments.out != "-":
+        log.info(f"Wrote {rows:,} row{'s' * (rows != 1)} to {arguments.out}.")

@@ -1,0 +1,59 @@
+"""Predictions for a table of any size."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from brickbat.arrays import Floats
+from brickbat.data_sources.columns import cell_text, text_column
+from brickbat.data_sources.options import AUTOMATIC, ReadOptions
+from brickbat.data_sources.tables import open_table
+from brickbat.data_sources.writing import check_target, write_table
+from brickbat.ensemble.model import Ensemble
+from brickbat.errors import InputError
+from brickbat.models.trained import CHUNK
+from brickbat.progress import bar, log
+
+
+def prediction_columns(labels: Sequence[str]) -> list[str]:
+    return ["prediction", *(f"p_{label}" for label in labels)]
+
+
+def prediction_cells(labels: Sequence[str], probabilities: Floats) -> list[list[Any]]:
+    best = probabilities.argmax(axis=1).tolist()
+    return [[labels[label], *row] for label, row in zip(best, probabilities.round(6).tolist(), strict=True)]
+
+
+def predict_file(model: str | Path, data: str | Path, out: str | Path, options: ReadOptions = AUTOMATIC) -> int:
+    """Write every row and column of `data` with its prediction, and return the number of rows."""
+    check_target(out)
+    if Path(out).exists() and Path(data).exists() and Path(out).samefile(data):
+        raise InputError(f"{out}: this is the input file. Give --out another name.")
+    table = open_table(data, options)
+    column = text_column(table, options)
+    ensemble = Ensemble.load(Path(model).expanduser())
+    log.info(f'{table.name}: reading the texts in column "{table.columns[column]}".')
+    added = prediction_columns(ensemble.labels)
+    kept = [_make_way(name, [*table.columns, *added]) if name in added else name for name in table.columns]
+    written = 0
+
+    def rows() -> Iterator[list[Any]]:
+        nonlocal written
+        with bar("Predicting", None) as advance:
+            while chunk := list(islice(table.rows, CHUNK)):
+                probabilities = ensemble.predict_proba([cell_text(row[column]) for row in chunk])
+                cells = prediction_cells(ensemble.labels, probabilities)
+                yield from ([*row, *own] for row, own in zip(chunk, cells, strict=True))
+                written += len(chunk)
+                advance(len(chunk))
+
+    write_table(out, [*kept, *added], rows())
+    return written
+
+
+def _make_way(name: str, taken: Sequence[str]) -> str:
+    """The new name of an input column, such as an earlier model's `prediction`, that an added one displaces."""
+    while name in taken:
+        name = f"input_{name}"
+    return name

@@ -1,0 +1,80 @@
+"""The main job: from labelled posts to a run's folder."""
+
+from dataclasses import dataclass, replace
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Any
+
+from brickbat.data_sources.corpus import Corpus
+from brickbat.data_sources.loading import corpus_language, load_corpus, load_own_test, load_test
+from brickbat.data_sources.options import AUTOMATIC, ReadOptions
+from brickbat.experiments import run_folder
+from brickbat.experiments.fitting import Stopwatch, build_model, cross_validate, unused_members
+from brickbat.experiments.recipe import Source, make_recipe
+from brickbat.experiments.significance import Comparison, compare_systems
+from brickbat.experiments.systems import all_systems
+from brickbat.experiments.tables import write_tables
+from brickbat.experiments.task import Task
+from brickbat.folders import writing
+from brickbat.progress import log
+from brickbat.storage import write_json
+
+
+@dataclass(frozen=True)
+class Result:
+    folder: Path
+    comparison: Comparison
+    #: Each member's weight in the saved model.
+    weights: dict[str, float]
+    notes: tuple[str, ...]
+
+
+def demo_corpus() -> Corpus:
+    with as_file(files("brickbat") / "demo.csv") as path:
+        corpus = load_corpus(path)
+    note = "The demo posts are model-written and model-labelled. Their scores say nothing about real posts."
+    return replace(corpus, name="demo", notes=(note,))
+
+
+def load_task(data: Source, test: Source | None = None, options: ReadOptions = AUTOMATIC) -> Task:
+    """A file or a catalogue name as a task. A named corpus brings its own test set."""
+    corpus = data if isinstance(data, Corpus) else load_corpus(data, options)
+    if test is None:
+        return Task.of(corpus, None if isinstance(data, Corpus) else load_own_test(data))
+    return Task.of(corpus, test if isinstance(test, Corpus) else load_test(test, options, tuple(corpus.counts())))
+
+
+def train(
+    data: Source,
+    out: str | Path,
+    *,
+    test: Source | None = None,
+    options: ReadOptions = AUTOMATIC,
+    language: str | None = None,
+    jobs: int | None = None,
+    **recipe_options: Any,
+) -> Result:
+    """Do what `brickbat train` does. The other options are those of `make_recipe`."""
+    folder, stopwatch = Path(out).expanduser(), Stopwatch()
+    with run_folder.claim(folder):
+        with stopwatch.stage("reading"):
+            task = load_task(data, test, options)
+            language = language or (None if isinstance(data, Corpus) else corpus_language(data))
+            recipe = make_recipe(language=language or "en", **recipe_options)
+        counts = ", ".join(f"{label} {rows:,}" for label, rows in task.corpus.counts().items())
+        for note in (*task.notes(), f"{task.corpus.name}: {len(task.corpus):,} training rows ({counts})."):
+            log.info(note)
+        run = cross_validate(task, recipe, jobs, stopwatch)
+        with stopwatch.stage("scoring"):
+            comparison = compare_systems(task, all_systems(run))
+        ensemble = comparison.systems[-1]
+        notes = (*task.notes(), *run.notes, *unused_members(run, ensemble))
+        with writing(folder, run_folder.MARKER) as draft:
+            with stopwatch.stage("saving"):
+                build_model(run, ensemble).save(draft / "model")
+                write_tables(draft, comparison, task.labels, notes)
+                run_folder.write_predictions(draft, run, ensemble)
+                run_folder.write_rows(draft, run)
+            record = run_folder.run_record(run, ensemble, notes)
+            write_json(draft / run_folder.MARKER, {**record, "seconds": stopwatch.seconds})
+    return Result(folder, comparison, record["vote"]["weights"], notes)

@@ -1,0 +1,62 @@
+"""Tables in Markdown and LaTeX, in which users' text stays text."""
+
+import re
+from collections.abc import Sequence
+
+
+class Bold(str):
+    """A cell to emphasise."""
+
+
+Grid = Sequence[Sequence[str]]
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After a row's closing backslashes these two would be read as its options.
+    "[": "{[}",
+    "*": "{*}",
+    "±": r"$\pm$",
+}
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#@]|:(?=//)", r"\\\g<0>", " ".join(text.split()))
+
+
+def latex_text(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(_LATEX))
+
+
+def markdown_table(grid: Grid) -> str:
+    """The first row is the header."""
+    header, *rows = (
+        [f"**{markdown_text(cell)}**" if isinstance(cell, Bold) else markdown_text(cell) for cell in row]
+        for row in grid
+    )
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+
+
+def latex_table(grid: Grid, caption: str, text_columns: int = 1) -> str:
+    """A booktabs table. The first row is the header."""
+    header, *rows = (
+        " & ".join(rf"\textbf{{{latex_text(cell)}}}" if isinstance(cell, Bold) else latex_text(cell) for cell in row)
+        + r" \\"
+        for row in grid
+    )
+    alignment = "l" * text_columns + "r" * (len(grid[0]) - text_columns)
+    opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{latex_text(caption)}}}"]
+    body = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+    return "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}", ""])
+
+
+def plain_table(grid: Grid) -> str:
+    """Aligned columns for a terminal, with a star for bold."""
+    cells = [["".join(filter(str.isprintable, cell)) + " *" * isinstance(cell, Bold) for cell in row] for row in grid]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
