@@ -2,10 +2,10 @@
 
 import hashlib
 import tarfile
-import zlib
 from pathlib import Path
 
 from brickbat.data_sources.limits import MAX_DOCUMENT_BYTES, check_unpacked_size
+from brickbat.data_sources.unpacking import UNPACKING_ERRORS
 from brickbat.errors import InputError
 
 
@@ -19,7 +19,7 @@ def read_archive(path: Path) -> dict[str, bytes]:
                 check_unpacked_size(str(path), packed, unpacked, MAX_DOCUMENT_BYTES)
                 if member.isfile() and (file := archive.extractfile(member)):
                     contents[member.name.partition("/")[2]] = file.read()
-    except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
+    except (tarfile.TarError, *UNPACKING_ERRORS) as error:
         raise InputError(f"{path}: cannot be unpacked ({error}). Get the file again.") from None
     return contents
 

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, TypeVar, get_origin, get_type_hints
 
 from brickbat.errors import InputError, unknown_name
 from brickbat.presets import preset_names, read_preset
 from brickbat.storage import data_folder
 
 SPLITS = ("train", "dev", "test")
+Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,8 @@ class Part:
     label: str | None = None
     group: str | None = None
     encoding: str | None = None
-    threshold: float | None = None
-    above: float | None = None
+    threshold: float | int | None = None
+    above: float | int | None = None
     lines: bool = False
     labels_file: str | None = None
     labels_optional: bool = False
@@ -93,21 +95,36 @@ def read_entry(name: str) -> Entry:
     root = Path(name).expanduser().parent if own and "extends" not in settings else data_folder()
     if "extends" in settings:
         settings = read_preset("corpus", str(settings.pop("extends"))) | settings
-    try:
-        shared = settings.pop("read", {})
-        parts = {split: _parts(shared, settings.pop(split, [])) for split in (*SPLITS, "words")}
-        entry = Entry(name if own else name.lower(), root, {k: v for k, v in parts.items() if v}, **settings)
-    except TypeError as error:
-        cause = str(error).split("__init__() ")[-1].replace("keyword argument", "key")
-        raise InputError(f"{name}: is not a corpus description: {cause}. See docs/data.md.") from None
+    shared = settings.pop("read", {})
+    parts = {
+        split: _parts(name, shared, settings.pop(split)) for split in (*SPLITS, "words") if split in settings
+    }
+    entry = _built(
+        Entry, name, {"name": name if own else name.lower(), "root": root, "parts": parts} | settings
+    )
     if not entry.parts:
         raise InputError(f'{name}: names no data. Add a line such as train = {{ file = "posts.csv" }}.')
     return entry
 
 
-def _parts(shared: dict[str, Any], given: Any) -> tuple[Part, ...]:
-    tables = given if isinstance(given, list) else [given]
-    return tuple(Part(**shared | ({"file": it} if isinstance(it, str) else it)) for it in tables)
+def _parts(name: str, shared: Any, given: Any) -> tuple[Part, ...]:
+    listed = given if isinstance(given, list) else [given]
+    own = [it if isinstance(it, dict) else {"file": it} for it in listed]
+    if not isinstance(shared, dict):
+        raise InputError(f'{name}: "read" must be a table, as in read = {{ text = "tweet" }}.')
+    return tuple(_built(Part, name, {"file": None} | shared | keys) for keys in own)
+
+
+def _built(kind: type[Settings], name: str, values: dict[str, Any]) -> Settings:
+    """`kind(**values)`, refusing a misspelt key or a value of the wrong type by name."""
+    types = get_type_hints(kind)
+    if unknown := values.keys() - types.keys():
+        raise InputError(f"{name}: {unknown_name('key', min(unknown), types)}")
+    for key, value in values.items():
+        wanted = types[key] if isinstance(types[key], UnionType) else get_origin(types[key]) or types[key]
+        if not isinstance(value, wanted):
+            raise InputError(f'{name}: "{key}" is missing or of the wrong type. docs/data.md has an example.')
+    return kind(**values)
 
 
 def entries(kind: str | None = None) -> list[Entry]:

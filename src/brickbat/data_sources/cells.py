@@ -6,7 +6,8 @@ from typing import Any
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
 # Apostrophes before a formula are guarded too, so that taking one off restores every text.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# So is a byte-order mark, which the reader drops at the start of a row.
+_FORMULA = re.compile(r"'*[=+\-@\t\r\ufeff]")
 # JSON can hold half an emoji, as in a truncated tweet. UTF-8 cannot.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

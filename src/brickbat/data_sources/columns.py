@@ -89,10 +89,8 @@ def _matching(table: Table, wanted: str) -> list[int]:
 
 
 def _free_columns(table: Table, options: ReadOptions) -> list[int]:
-    asked = (options.text, options.label, options.id, options.group)
+    asked = (options.text, options.label, options.id)
     taken = {column for wanted in asked if wanted for column in _matching(table, wanted)}
-    # Posts may be grouped by their own text, so a column that is only a group stays free.
-    taken -= set(_matching(table, options.group)) if options.group not in (None, *asked[:3]) else set()
     return [column for column in range(len(table.columns)) if column not in taken]
 
 
@@ -115,8 +113,8 @@ def _text_candidates(table: Table, options: ReadOptions) -> list[int]:
     varied = [it for it in full if not _is_categorical(table.values(it))] or full or free
     if not longest:
         wordy = [it for it in varied if any(as_number(value) is None for value in table.values(it))]
-        others = {*_by_name(table, names.LABEL, wordy), *_by_name(table, names.ID, wordy)}
-        return free if len(table.columns) == 1 else [it for it in wordy if it not in others]
+        others = {*_by_name(table, names.LABEL, free), *_by_name(table, names.ID, free)}
+        return [it for it in (free if len(table.columns) == 1 else wordy) if it not in others]
     longest = max(prose[it] for it in varied)
     # Names and places are short. A reply beside its parent is not, however long the parent.
     return [it for it in varied if prose[it] >= min(longest / 2, 20)]
@@ -143,7 +141,7 @@ def _categorical_columns(table: Table, options: ReadOptions, free: list[int]) ->
             else []
         )
     texts = [] if options.text else [it for it in _text_candidates(table, options) if _is_text(table, it)]
-    taken = {*texts, id_column(table, options)}
+    taken = {*texts, id_column(table, options.as_hints()), asked_column(table, "group", options.as_hints())}
     rest = [
         column
         for column in free

@@ -12,7 +12,11 @@ from brickbat.data_sources.limits import MAX_LINE_CHARACTERS, too_long
 from brickbat.data_sources.unpacking import BLOCK, peek
 from brickbat.errors import InputError
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+#: Files joined with `cat` carry one at each seam.
+BYTE_ORDER_MARK = "\ufeff"
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+#: Posts can hold control characters, which the detector would take for a binary file.
+_CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
 
 
 class Lines:
@@ -36,10 +40,8 @@ class Lines:
                 if len(line) == MAX_LINE_CHARACTERS:
                     raise too_long(f"{self.name}, line {number}")
                 if not line.isascii():
-                    line.encode()
-                    # Files joined with `cat` carry a byte-order mark at each seam.
-                    line = line.removeprefix("\ufeff")
-                yield line
+                    line.encode()  # Raises on a surrogate.
+                yield line.removeprefix(BYTE_ORDER_MARK) if number == 1 else line
         except UnicodeError:
             raise InputError(
                 f"{self.name}, line {max(number, 1)}: is not {self.encoding} text. "
@@ -51,10 +53,10 @@ def _detect(file: IO[bytes], name: str) -> str:
     # The encodings agree on ASCII, so the first block with any other byte is the one that tells.
     head = peek(file, BLOCK)
     telling = next((block for block in iter(partial(file.read, BLOCK), b"") if not block.isascii()), head)
-    sample = telling + file.read(16)
+    sample = (telling + file.read(16)).translate(_CONTROLS_TO_SPACES)
     encoding = chardet.detect(sample, max_bytes=2 * BLOCK, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(
-            f"{name}: is not text, a workbook or Parquet. Save it as CSV, or name its --encoding if it is text."
+            f"{name}: is not text, a workbook or Parquet. Save it as CSV, or name its --encoding."
         )
-    return "utf-8" if head.isascii() and sample.isascii() and b"\0" not in head else encoding
+    return encoding

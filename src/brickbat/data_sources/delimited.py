@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from brickbat.data_sources.cells import unguard
 from brickbat.data_sources.column_names import names_a_column
-from brickbat.data_sources.decoding import Lines
+from brickbat.data_sources.decoding import BYTE_ORDER_MARK, Lines
 from brickbat.data_sources.dialects import Dialect, declared_separator, detect_dialect
 from brickbat.data_sources.grids import Numbered, grid_table, no_rows, without_trailing_blanks
 from brickbat.data_sources.limits import MAX_CELL_CHARACTERS
@@ -30,11 +30,12 @@ def read_delimited(
 
 
 def _records(lines: Lines, dialect: Dialect, guarded: bool) -> Iterator[Numbered]:
-    last_line = ""
+    last_line, start = "", 1
 
     def remembering() -> Iterator[str]:
         nonlocal last_line
-        for last_line in lines:  # noqa: UP028
+        for number, line in enumerate(lines, 1):
+            last_line = line.removeprefix(BYTE_ORDER_MARK) if number == start else line
             yield last_line
 
     reader = dialect.reader(remembering())

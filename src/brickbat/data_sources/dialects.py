@@ -22,7 +22,7 @@ _SEPARATORS = "\t,;|"
 _SAMPLE_LINES = 500
 _SAMPLE_CHARACTERS = 2**21
 _TITLE_LINES = 20
-_QUOTED_CELL = re.compile(r'\s*"(?:[^"]|"")*+"\s*')
+_QUOTED_CELL = re.compile(r'[\s\ufeff]*"(?:[^"]|"")*+"\s*')
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def detect_dialect(lines: Iterable[str], suffix: str, options: ReadOptions) -> D
         headed = names_a_column("".join(head[:1]), options)
         return quoted if tabular or (headed and not _widths(lines, quoted)[0]) else None
     split = [line for line in head if separator in line]
-    plain = Dialect(separator, spaced=all(_is_spaced(line, separator) for line in split))
+    plain = Dialect(separator, spaced=bool(split) and all(_is_spaced(line, separator) for line in split))
     readings = [plain]
     if any('\\"' in line for line in head):
         readings.append(replace(plain, backslashes=True))
@@ -110,9 +110,9 @@ def _has_header(lines: list[str], separator: str, options: ReadOptions) -> bool:
 
 
 def _is_spaced(line: str, separator: str) -> bool:
-    return separator != "\t" and line.rstrip().rstrip(separator).count(separator) == line.count(
-        separator + " "
-    )
+    """Whether a space follows each separator outside quotes."""
+    pieces = '"'.join(line.split('"')[::2]).rstrip().split(separator)[1:]
+    return separator != "\t" and {piece[:1] for piece in pieces} - {"", '"'} == {" "}
 
 
 def _widths(lines: Iterable[str], dialect: Dialect) -> Counter[int]:

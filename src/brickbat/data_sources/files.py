@@ -42,7 +42,7 @@ def read_stream(
         return read_workbook(file, name, options)
     size = size_of(file)
     lines = Lines(file, name, options.encoding, stack)
-    guessed = not options.encoding and not lines.encoding.lower().startswith("utf")
+    guessed = not options.encoding and not lines.encoding.lower().startswith(("utf", "ascii"))
     notes = [f"{name}: read as {lines.encoding}. If letters look wrong, give --encoding."] if guessed else []
     if is_json(lines, suffix):
         return read_json(lines, suffix, size, notes)

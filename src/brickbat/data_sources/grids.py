@@ -1,11 +1,12 @@
 """From a sheet as people lay it out (titles, gaps, a header or none) to a table."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from brickbat.data_sources.cells import as_number, cell_text, shown
-from brickbat.data_sources.column_names import name_key, names_a_column
+from brickbat.data_sources.column_names import names_a_column
 from brickbat.data_sources.limits import check_width
 from brickbat.data_sources.options import ReadOptions
 from brickbat.data_sources.table import Row, Table
@@ -60,7 +61,7 @@ def without_trailing_blanks(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _is_blank(row: Row) -> bool:
-    for cell in row:
+    for cell in row:  # noqa: SIM110 (runs for every row, and a generator doubles its cost)
         if cell is not None and (not isinstance(cell, str) or cell.strip()):
             return False
     return True
@@ -99,9 +100,9 @@ def _is_plainly_header(row: list[str], options: ReadOptions) -> bool:
 
 
 def _columns_below(row: list[str], below: list[list[str]]) -> Iterator[tuple[str, list[str]]]:
-    """Each filled cell with the cells under it, less repeats of the whole row."""
+    """Each filled cell with the cells under it, less the repeats that a header may have."""
     keys = _keys(row)
-    others = [other for other in map(_keys, below) if other != keys]
+    others = [other for other in map(_keys, below) if other != keys or len(keys) == 1]
     for column, key in enumerate(keys):
         if key:
             yield key, [other[column] for other in others if column < len(other) and other[column]]
@@ -117,16 +118,24 @@ def _looks_like_header(row: list[str], below: list[list[str]]) -> bool:
     columns = list(_columns_below(row, below))
     if below and [cell for cell, _ in columns] == [str(number) for number in range(max(len(columns), 2))]:
         return True  # As pandas names columns that have no names.
-    if any(as_number(cell) is not None or cell in values for cell, values in columns):
+    if any(as_number(cell) is not None or _shape(cell) in map(_shape, values) for cell, values in columns):
         return False
-    for _, values in columns:
-        numeric = all(as_number(value) is not None for value in values)
-        if values and (numeric or (len(values) >= 8 and len(set(values)) <= len(values) / 3)):
-            return True
-    if len(columns) == 1:
-        cell, values = columns[0]
-        return cell == name_key(cell) and cell.isascii() and bool(values) and all(" " in it for it in values)
-    return all(len(cell.split()) <= 2 and len(cell) <= 30 for cell, _ in columns)
+    if any(_would_stand_out(cell, values) for cell, values in columns):
+        return True
+    return len(columns) > 1 and all(len(cell.split()) <= 2 and len(cell) <= 30 for cell, _ in columns)
+
+
+def _shape(cell: str) -> str:
+    """What the ids `A1` and `A27` share."""
+    return re.sub(r"\d+", "0", cell[:100])
+
+
+def _would_stand_out(cell: str, values: list[str]) -> bool:
+    """Whether `cell` is a word above numbers, a few recurring values, or sentences."""
+    if values and all(as_number(value) is not None for value in values):
+        return True
+    above_sentences = cell.isidentifier() and all(" " in value for value in values)
+    return len(values) >= 8 and (above_sentences or len(set(values)) <= len(values) / 3)
 
 
 def _keys(row: Row) -> list[str]:

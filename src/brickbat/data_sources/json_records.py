@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any
 
-from brickbat.data_sources.decoding import Lines
+from brickbat.data_sources.decoding import BYTE_ORDER_MARK, Lines
 from brickbat.data_sources.grids import no_rows
 from brickbat.data_sources.limits import MAX_DOCUMENT_BYTES, check_unpacked_size, check_width
 from brickbat.data_sources.table import Table
@@ -23,11 +25,9 @@ def is_json(lines: Lines, suffix: str) -> bool:
 
 
 def read_json(lines: Lines, suffix: str, size: int, notes: Sequence[str]) -> Table:
-    first = _first_line(lines)
-    several = sum(1 for _ in zip(range(2), filter(str.strip, lines), strict=False)) > 1
     records: Callable[[], Iterable[Record]]
-    if first[:1] != "[" and (_parses(first) if several else suffix != ".json"):
-        records = lambda: _line_records(lines)  # noqa: E731
+    if _is_record_per_line(lines, suffix):
+        records = partial(_line_records, lines)
     else:
         check_unpacked_size(lines.name, size, size, MAX_DOCUMENT_BYTES)
         records = _document_records(lines).copy
@@ -40,6 +40,13 @@ def read_json(lines: Lines, suffix: str, size: int, notes: Sequence[str]) -> Tab
         raise no_rows(lines.name)
     rows = ([record.get(key) for key in columns] for record in records())
     return Table.of(lines.name, list(columns), rows, notes=notes)
+
+
+def _is_record_per_line(lines: Lines, suffix: str) -> bool:
+    first, *more = list(islice(filter(None, map(str.strip, lines)), 2)) or [""]
+    if first.startswith("["):
+        return False
+    return _parses(first) if more else suffix != ".json"
 
 
 def _first_line(lines: Lines) -> str:
@@ -58,8 +65,9 @@ def _parse(text: str, name: str, line: int | None = None) -> Any:
     try:
         return _decode(text)
     except (ValueError, RecursionError) as error:
+        line, cause = line or getattr(error, "lineno", 1), getattr(error, "msg", error)
         raise InputError(
-            f"{name}, line {line or getattr(error, 'lineno', 1)}: is not JSON ({getattr(error, 'msg', error)}). "
+            f"{name}, line {line}: is not JSON ({cause}). "
             'Write one object to a line, such as {"text": "Hello", "label": "NOT"}.'
         ) from None
 
@@ -74,7 +82,7 @@ def _record(value: Any, name: str, unit: str, number: int) -> Record:
 
 def _line_records(lines: Lines) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
-        if line.strip():
+        if line := line.removeprefix(BYTE_ORDER_MARK).strip():
             yield _record(_parse(line, lines.name, number), lines.name, "line", number)
 
 

@@ -83,10 +83,10 @@ def _unmapped_error(extra: Corpus, target: Corpus, mapped: Mapping[str, str | No
     def described(corpus: Corpus, label: str) -> str:
         return f"{shown(label)} ({corpus.meanings[label][0]})" if corpus.meanings.get(label) else shown(label)
 
-    unmapped = [label for label, to in mapped.items() if to is None]
+    unmapped = ", ".join(described(extra, label) for label, to in mapped.items() if to is None)
     to_type = ",".join(f"{label}={'LABEL' if to is None else to}" for label, to in mapped.items())
     return InputError(
-        f"{extra.name}: no label of {target.name} matches {', '.join(described(extra, it) for it in unmapped)}. "
+        f"{extra.name}: no label of {target.name} matches {unmapped}. "
         f'Add --label-map "{to_type}", where LABEL is one of '
         f"{', '.join(described(target, it) for it in target.counts())}, or nothing to drop those rows."
     )

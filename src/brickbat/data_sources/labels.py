@@ -1,18 +1,22 @@
 """Label spellings, missing labels, and scores that stand for labels."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 from brickbat.data_sources.cells import as_number, cell_text, shown
 from brickbat.errors import InputError
 
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 _MISSING_WORDS = frozenset({"null", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "?"})
 
 
 def label_key(label: str) -> str:
-    """What spellings of one label share: `OFF` and ` off`, or `0` and `0.0`."""
-    number = as_number(label)
-    return " ".join(label.casefold().split()) if number is None else cell_text(number)
+    """What spellings of one label share: `OFF`, ` off` and `Off.`, or `0` and `0.0`."""
+    plain = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", label)).casefold().split())
+    number = as_number(plain)
+    return (plain.removesuffix(".") or plain) if number is None else cell_text(number)
 
 
 def is_missing_word(label: str) -> bool:
@@ -28,7 +32,7 @@ def unify_spellings(cells: Sequence[str], known: Sequence[str] = ()) -> dict[str
     missing = _MISSING_WORDS if len(classes) != 1 else frozenset()
     for cell, key in keys.items():
         spelling = key if as_number(cell) is not None else " ".join(cell.split())
-        spellings.setdefault(key, "" if key in missing else spelling)
+        spellings.setdefault(key, spelling if key and key not in missing else "")
     return {cell: spellings[key] for cell, key in keys.items()}
 
 

@@ -11,7 +11,7 @@ from brickbat.data_sources.named_corpus import column_of, part_table
 from brickbat.data_sources.options import AUTOMATIC
 from brickbat.errors import InputError, unknown_name
 
-_HEADERS = frozenset({"word", "words", "term", "terms", "ngram", "phrase", "lemma"})
+_HEADERS = frozenset({"word", "words", "term", "terms", "ngram", "phrase", "lemma", "text"})
 
 
 def lexicon_names() -> list[str]:
@@ -42,6 +42,9 @@ def _file_terms(path: Path) -> Iterable[str]:
     names = [name.strip().lower() for name in table.columns]
     column = next((at for at, name in enumerate(names) if name in _HEADERS), 0)
     terms = [cell_text(row[column]) for row in table.rows]
+    # A list has no header unless it starts with a word such as "term": "body" may be a term itself.
+    if table.has_header and len(names) == 1:
+        terms.insert(0, names[0])
     return terms[1:] if terms and terms[0].strip().lower() in _HEADERS else terms
 
 

@@ -9,6 +9,8 @@ MAX_CLASSES = 200
 MAX_UNPACKED_BYTES = 8 * 2**30
 #: For workbooks and JSON documents, which are held in memory whole.
 MAX_DOCUMENT_BYTES = 2**29
+#: Of a sheet from A1 to its last row and column, which is held in memory with its empty cells.
+MAX_SHEET_CELLS = 20_000_000
 #: Text packs to about a third, so only a decompression bomb passes this ratio on a large file.
 MAX_EXPANSION = 100
 EXPANSION_APPLIES_FROM_BYTES = 2**28

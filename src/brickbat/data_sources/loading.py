@@ -17,7 +17,7 @@ def load_corpus(source: str | Path, options: ReadOptions = AUTOMATIC) -> Corpus:
     """The training rows. Rows without a label or a text are left out, and `notes` counts them."""
     corpus = usable_rows(load_all_rows(source, options, need_labels=True))
     if not corpus.labels:
-        raise InputError(f"{corpus.name}: no row has both a text and a label. Check --text and --label.")
+        raise InputError(f"{corpus.name}: has no labels to train on. If it has some, name them with --label.")
     return corpus
 
 
@@ -31,6 +31,9 @@ def load_all_rows(source: str | Path, options: ReadOptions, need_labels: bool) -
 
 
 def usable_rows(corpus: Corpus) -> Corpus:
+    """The rows with a text and, where the corpus has labels, a label."""
+    if not any(map(str.strip, corpus.texts)):
+        raise InputError(f"{corpus.name}: every text is empty. Name the column of texts with --text.")
     return _without_blanks(_without_blanks(corpus, "text"), "label")
 
 

@@ -17,6 +17,15 @@ from brickbat.data_sources.limits import check_unpacked_size
 from brickbat.errors import InputError
 
 BLOCK = 2**20
+UNPACKING_ERRORS = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 ZIP_MAGIC = b"PK\x03\x04"
 
 
@@ -75,7 +84,7 @@ def open_unpacked(source: str | Path, name: str, stack: ExitStack) -> tuple[IO[b
             if start.startswith(magic):
                 packed = size_of(file)
                 return _spool(opener(file, "rb"), name, packed, stack), suffix
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+    except UNPACKING_ERRORS as error:
         raise InputError(f"{name}: cannot be unpacked ({error}). Copy or save it again.") from None
     return file, suffix
 

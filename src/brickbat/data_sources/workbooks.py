@@ -1,5 +1,6 @@
 """Reading Excel and OpenDocument workbooks."""
 
+import re
 import zipfile
 from itertools import islice
 from typing import IO, Any
@@ -9,11 +10,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from brickbat.data_sources.cells import cell_text
 from brickbat.data_sources.column_names import names_a_column
 from brickbat.data_sources.grids import grid_table, no_rows
-from brickbat.data_sources.limits import MAX_DOCUMENT_BYTES, check_unpacked_size, check_width
+from brickbat.data_sources.limits import MAX_DOCUMENT_BYTES, MAX_SHEET_CELLS, check_unpacked_size, check_width
 from brickbat.data_sources.options import ReadOptions
 from brickbat.data_sources.table import Table
-from brickbat.data_sources.unpacking import size_of
+from brickbat.data_sources.unpacking import BLOCK, UNPACKING_ERRORS, size_of
 from brickbat.errors import InputError
+
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,7})"[^<>/]{0,100}><(?!/)')
 
 
 def read_workbook(file: IO[bytes], name: str, options: ReadOptions) -> Table:
@@ -32,8 +35,7 @@ def read_workbook(file: IO[bytes], name: str, options: ReadOptions) -> Table:
 def _filled_sheets(file: IO[bytes], name: str) -> list[CalamineSheet]:
     try:
         if zipfile.is_zipfile(file):
-            parts = zipfile.ZipFile(file).infolist()
-            check_unpacked_size(name, size_of(file), sum(it.file_size for it in parts), MAX_DOCUMENT_BYTES)
+            _check_size(zipfile.ZipFile(file), name, size_of(file))
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         sheets = [
@@ -41,11 +43,36 @@ def _filled_sheets(file: IO[bytes], name: str) -> list[CalamineSheet]:
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, *UNPACKING_ERRORS) as error:
         raise InputError(
-            f"{name}: cannot be read as a workbook ({error}). Save it again as .xlsx or CSV, with no password."
+            f"{name}: cannot be read as a workbook ({error}). Save it as .xlsx or CSV, with no password."
         ) from None
     return [sheet for sheet in sheets if sheet.height]
+
+
+def _check_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
+    check_unpacked_size(name, packed, sum(it.file_size for it in archive.infolist()), MAX_DOCUMENT_BYTES)
+    for part in archive.namelist():
+        if "worksheets/" in part:
+            with archive.open(part) as xml:
+                letters, rows = _extent(xml)
+            columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+            if rows * columns > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"{name}: a sheet reaches to {letters.decode()}{rows}, past the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Delete any stray cell out there, or save the sheet as CSV."
+                )
+
+
+def _extent(xml: IO[bytes]) -> tuple[bytes, int]:
+    """The last filled column and row. A sheet's declared size counts cells that are only formatted."""
+    letters, rows, tail = {b""}, 0, b""
+    while block := xml.read(BLOCK):
+        if cells := _FILLED_CELL.findall(tail + block):
+            letters.update(column for column, _ in cells)
+            rows = max(rows, int(cells[-1][1]))
+        tail = block[-200:]
+    return max(letters, key=lambda it: (len(it), it)), rows
 
 
 def _has_header(sheet: CalamineSheet, options: ReadOptions) -> bool:

@@ -71,7 +71,7 @@ def _compressing(path: Path) -> Iterator[IO[bytes]]:
 
 
 class _LineWriter:
-    """The csv module quotes a CR only if rows end in one, so they are written with CRLF and end in LF here."""
+    """Ends rows in LF. The csv module is given CRLF, or it would leave a CR in a text unquoted."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
