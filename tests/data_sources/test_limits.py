@@ -1,4 +1,5 @@
 import gzip
+import time
 import tracemalloc
 import zipfile
 
@@ -34,6 +35,14 @@ def test_too_many_columns(tmp_path, suffix):
     write_table(tmp_path / f"wide.{suffix}", columns, [["a"] * len(columns)])
     with pytest.raises(InputError, match="2,001 columns"):
         open_table(tmp_path / f"wide.{suffix}")
+
+
+def test_a_huge_line_with_broken_quotes_is_refused_quickly(tmp_path):
+    (tmp_path / "posts.csv").write_text('text,label\n"a" "b' + ",x" * 200_000)
+    start = time.process_time()
+    with pytest.raises(InputError, match="columns"):
+        open_table(tmp_path / "posts.csv")
+    assert time.process_time() - start < 3
 
 
 def test_too_many_classes(tmp_path):

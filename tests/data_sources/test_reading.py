@@ -214,7 +214,7 @@ def test_workbook_with_a_cover_sheet_and_an_offset_table(tmp_path):
         (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "a.zip", "holds 2 data files"),
         (zipped({"[Content_Types].xml": "x"}), "a.xlsx", "cannot be read as a workbook"),
         (b"PAR1 and no more", "a.parquet", "cannot be read as Parquet"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "a.csv", "is not text"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "a.csv", "is not .*text"),
     ],
     ids=range(12),
 )

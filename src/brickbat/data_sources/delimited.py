@@ -1,6 +1,7 @@
 """CSV, TSV and plain text."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 
 from brickbat.data_sources.cells import unguard
@@ -55,15 +56,9 @@ def _records(lines: Lines, dialect: Dialect, guarded: bool) -> Iterator[Numbered
 
 def _typed_by_hand(line: str, dialect: Dialect) -> list[str]:
     """The cells of a line whose quotes belong to the text (`"Hi" he said`) or are padded (`"Hi" ,NOT`)."""
-    cells: list[str] = []
-    for piece in line.rstrip("\r\n").split(dialect.separator):
-        if cells and cells[-1].startswith('"') and cells[-1].count('"') % 2:
-            cells[-1] += dialect.separator + piece
-        else:
-            cells.append(piece.lstrip(" ") if dialect.spaced else piece)
-    if cells[-1].startswith('"') and cells[-1].count('"') % 2:
-        return line.rstrip("\r\n").split(dialect.separator)
-    return [_without_enclosing_quotes(cell) for cell in cells]
+    separator, padding = re.escape(dialect.separator), " *" if dialect.spaced else ""
+    cell = f'{padding}((?:"[^"]*+")*+[^{separator}]*+){separator}'
+    return list(map(_without_enclosing_quotes, re.findall(cell, line.rstrip("\r\n") + dialect.separator)))
 
 
 def _without_enclosing_quotes(cell: str) -> str:

@@ -10,7 +10,7 @@ from brickbat.data_sources.file_corpus import count_rows
 from brickbat.data_sources.labels import label_key
 from brickbat.text.keys import duplicate_keys
 
-#: Far more than the transformer members read of a text at once.
+#: About 500 tokens, the most that BERT and RoBERTa take at once.
 LONG_TEXT_CHARACTERS = 2_000
 IMBALANCED_FROM = 3.0
 _EXAMPLES = 5
