@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from brickbat.classifier import EnsembleClassifier, load
     from brickbat.data_sources.options import ReadOptions
     from brickbat.errors import BrickbatError, InputError
+    from brickbat.experiments.distillation import export
     from brickbat.experiments.training import train
     from brickbat.models.spec import member
     from brickbat.progress import show_progress
@@ -16,6 +17,7 @@ __all__ = [
     "EnsembleClassifier",
     "InputError",
     "ReadOptions",
+    "export",
     "load",
     "member",
     "show_progress",
@@ -28,6 +30,7 @@ _HOMES = {
     "EnsembleClassifier": "classifier",
     "InputError": "errors",
     "ReadOptions": "data_sources.options",
+    "export": "experiments.distillation",
     "load": "classifier",
     "member": "models.spec",
     "show_progress": "progress",

@@ -65,9 +65,13 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         from brickbat.experiments.task import Task
 
         texts, labels = _texts(X), _column(y, "y")
-        grouping = tuple("" if _is_missing(it) else str(it) for it in _column(() if groups is None else groups, "groups"))
+        grouping = tuple(
+            "" if _is_missing(it) else str(it) for it in _column(() if groups is None else groups, "groups")
+        )
         if len(labels) != len(texts) or len(grouping) not in (0, len(texts)):
-            raise InputError(f"X has {len(texts)} texts, y {len(labels)} labels. Give one label, and group, per text.")
+            raise InputError(
+                f"X has {len(texts)} texts, y {len(labels)} labels. Give one label, and group, per text."
+            )
         if missing := [row for row, label in enumerate(labels) if _is_missing(label)]:
             raise InputError(f"y has no label at position {missing[0]}. Label or drop such rows.")
         classes = np.unique(labels)
@@ -137,6 +141,8 @@ def _texts(values: Any) -> list[str]:
     for row, text in enumerate(texts):
         if not isinstance(text, str):
             if not (_is_missing(text) or isinstance(text, int | float)):
-                raise InputError(f"X has a {type(text).__name__} at position {row}. Give raw texts as strings.")
+                raise InputError(
+                    f"X has a {type(text).__name__} at position {row}. Give raw texts as strings."
+                )
             texts[row] = "" if _is_missing(text) else str(text)
     return texts

@@ -26,7 +26,9 @@ def check_output(folder: Path, marker: str) -> None:
         names = sorted(path.name for path in folder.iterdir())
         if others := [name for name in names if name not in _LITTER and not name.startswith(_DRAFT)]:
             shown = ", ".join(others[:3]) + ", …" * (len(others) > 3)
-            raise InputError(f"{folder}: this folder holds something else ({shown}). Name a new or empty folder.")
+            raise InputError(
+                f"{folder}: this folder holds something else ({shown}). Name a new or empty folder."
+            )
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest}: this is a file, so {folder} cannot be a folder. Name another folder.")

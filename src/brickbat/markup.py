@@ -45,7 +45,9 @@ def markdown_table(grid: Grid) -> str:
 def latex_table(grid: Grid, caption: str, text_columns: int = 1) -> str:
     """A booktabs table. The first row is the header."""
     header, *rows = (
-        " & ".join(rf"\textbf{{{latex_text(cell)}}}" if isinstance(cell, Bold) else latex_text(cell) for cell in row)
+        " & ".join(
+            rf"\textbf{{{latex_text(cell)}}}" if isinstance(cell, Bold) else latex_text(cell) for cell in row
+        )
         + r" \\"
         for row in grid
     )
@@ -57,6 +59,9 @@ def latex_table(grid: Grid, caption: str, text_columns: int = 1) -> str:
 
 def plain_table(grid: Grid) -> str:
     """Aligned columns for a terminal, with a star for bold."""
-    cells = [["".join(filter(str.isprintable, cell)) + " *" * isinstance(cell, Bold) for cell in row] for row in grid]
+    cells = [
+        ["".join(filter(str.isprintable, cell)) + " *" * isinstance(cell, Bold) for cell in row]
+        for row in grid
+    ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

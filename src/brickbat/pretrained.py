@@ -13,7 +13,15 @@ from brickbat.storage import digest, file_digest
 if TYPE_CHECKING:
     import torch
 
-_WANTED = ["config.json", "generation_config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.spm"]
+_WANTED = [
+    "config.json",
+    "generation_config.json",
+    "*token*.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+    "*.spm",
+]
 # Safetensors first: few repositories still need the older format.
 _WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")
 

@@ -4,8 +4,10 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 log = logging.getLogger("brickbat")
+_inside_a_bar = ContextVar("inside_a_bar", default=False)
 
 
 class _AboveTheBar(logging.Handler):
@@ -31,7 +33,7 @@ def bar(title: str, total: float | None, delay: float = 1) -> Iterator[Callable[
     with tqdm(
         desc=title,
         total=total,
-        disable=not log.isEnabledFor(logging.INFO),
+        disable=_inside_a_bar.get() or not log.isEnabledFor(logging.INFO),
         delay=delay,
         mininterval=0.2 if terminal else 30,
         maxinterval=60,
@@ -41,4 +43,9 @@ def bar(title: str, total: float | None, delay: float = 1) -> Iterator[Callable[
         if total
         else "{desc}: {n:,.0f} in {elapsed}",
     ) as meter:
-        yield meter.update
+        before = _inside_a_bar.get()
+        _inside_a_bar.set(True)
+        try:
+            yield meter.update
+        finally:
+            _inside_a_bar.set(before)

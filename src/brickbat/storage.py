@@ -34,7 +34,9 @@ def cache_limit() -> float:
     try:
         return float(value) * 1e9
     except ValueError:
-        raise InputError(f'BRICKBAT_CACHE_GB is "{value}". Set it to a number of gigabytes, such as 10.') from None
+        raise InputError(
+            f'BRICKBAT_CACHE_GB is "{value}". Set it to a number of gigabytes, such as 10.'
+        ) from None
 
 
 def digest(value: Any) -> str:

@@ -9,7 +9,9 @@ from brickbat.markup import plain_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--gold", required=True, metavar="DATA", help="the true labels: a file or a corpus's name")
+    parser.add_argument(
+        "--gold", required=True, metavar="DATA", help="the true labels: a file or a corpus's name"
+    )
     parser.add_argument("files", nargs="+", metavar="FILE", help="predictions, joined by id, else by row")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_read_options(parser)
@@ -23,11 +25,20 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         print(json.dumps(asdict(result), indent=1))
         return
-    scores = ([name, f"{f1:.3f}", interval_text(result.intervals[name])] for name, f1 in result.scores.items())
+    scores = (
+        [name, f"{f1:.3f}", interval_text(result.intervals[name])] for name, f1 in result.scores.items()
+    )
     print(plain_table([["file", "macro-F1", "95% interval"], *scores]))
     if result.pairs:
         pairs = (
-            [it.a, it.b, f"{it.difference:+.3f}", interval_text(it.interval, "+"), p_text(it.p), p_text(it.p_holm)]
+            [
+                it.a,
+                it.b,
+                f"{it.difference:+.3f}",
+                interval_text(it.interval, "+"),
+                p_text(it.p),
+                p_text(it.p_holm),
+            ]
             for it in result.pairs
             if it.interval
         )

@@ -8,9 +8,14 @@ from brickbat.progress import log
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a run's folder, its model/, or an export")
-    parser.add_argument("data", metavar="DATA", help="a file of posts, a corpus's name, or - for standard input")
     parser.add_argument(
-        "--out", required=True, metavar="FILE", help=".csv, .tsv, .jsonl, .xlsx, .parquet, or - for standard output"
+        "data", metavar="DATA", help="a file of posts, a corpus's name, or - for standard input"
+    )
+    parser.add_argument(
+        "--out",
+        required=True,
+        metavar="FILE",
+        help=".csv, .tsv, .jsonl, .xlsx, .parquet, or - for standard output",
     )
     add_read_options(parser)
 

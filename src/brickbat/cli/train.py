@@ -27,7 +27,9 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         "xlm-roberta, minilm, words, hf:NAME_OR_FOLDER, or a .toml file",
     )
     add("--lineup", metavar="NAME", help="default, multilingual, light, or a .toml file")
-    add("--language", metavar="CODE", help="default: en, or a named corpus's. Others get multilingual members")
+    add(
+        "--language", metavar="CODE", help="default: en, or a named corpus's. Others get multilingual members"
+    )
     add(
         "--set",
         action="append",
@@ -52,7 +54,11 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         help="joined by commas: tuned-threshold (default), none, oversample, undersample, combi, mask-fill, "
         "lexicon, external, back-translate, threshold, weighted, focal, weighted-focal, auto",
     )
-    add("--translator", metavar="NAME", help="apertium (default), opus-mt, hf:OUT+BACK, libre:URL, deepl, google")
+    add(
+        "--translator",
+        metavar="NAME",
+        help="apertium (default), opus-mt, hf:OUT+BACK, libre:URL, deepl, google",
+    )
     add("--pivots", default="", metavar="A,B", help="the languages to translate through, in order")
 
 
@@ -76,7 +82,9 @@ def run(arguments: argparse.Namespace) -> None:
     from brickbat.experiments.training import train
 
     options = training_options(arguments)
-    print_result(train(arguments.data, arguments.out, test=arguments.test, options=read_options(arguments), **options))
+    print_result(
+        train(arguments.data, arguments.out, test=arguments.test, options=read_options(arguments), **options)
+    )
 
 
 def print_result(result: "Result") -> None:

@@ -14,6 +14,7 @@ TEXT = (
     re.compile("texts?"),
     re.compile(f"({_POST})s?|({_POST}|full|raw)_?(text|body|content)|test_case|texto|texte|kommentar"),
 )
+PREDICTION = re.compile("((y|label|class|model)_)?(predictions?|predicted|preds?)(_(label|class))?")
 LABEL = (
     re.compile("labels?|gold|(gold|true)_label|label_gold"),
     re.compile("class|classes|(class|final|majority)_label"),
@@ -21,7 +22,7 @@ LABEL = (
         f"(is_?)?({_HARM})|category|target|y|annotation|classification|verdict|sentiment"
         r"|(sub)?task_?[0-9a-z]|\w+_label|label_\w+"
     ),
-    re.compile("predictions?|predicted|pred"),
+    PREDICTION,
 )
 ID = (
     re.compile("id"),

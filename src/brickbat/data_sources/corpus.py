@@ -35,5 +35,9 @@ class Corpus:
             return tuple(column[row] for row in wanted) if column else ()
 
         return replace(
-            self, ids=pick(self.ids), texts=pick(self.texts), labels=pick(self.labels), groups=pick(self.groups)
+            self,
+            ids=pick(self.ids),
+            texts=pick(self.texts),
+            labels=pick(self.labels),
+            groups=pick(self.groups),
         )

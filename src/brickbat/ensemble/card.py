@@ -26,9 +26,18 @@ brickbat predict THIS_FOLDER posts.csv --out predictions.csv
 
 def model_card(weights: Mapping[str, float], power: float, about: Mapping[str, Any]) -> str:
     members = [["member", "weight"], *([name, f"{weight:.3f}"] for name, weight in weights.items())]
-    counts = [["label", "training rows"], *([label, f"{rows:,}"] for label, rows in about.get("counts", {}).items())]
-    scores = [["rows", "macro-F1"], *([rows, f"{value:.3f}"] for rows, value in about.get("scores", {}).items())]
-    settings = [["setting", "value"], *([name, str(value)] for name, value in about.get("settings", {}).items())]
+    counts = [
+        ["label", "training rows"],
+        *([label, f"{rows:,}"] for label, rows in about.get("counts", {}).items()),
+    ]
+    scores = [
+        ["rows", "macro-F1"],
+        *([rows, f"{value:.3f}"] for rows, value in about.get("scores", {}).items()),
+    ]
+    settings = [
+        ["setting", "value"],
+        *([name, str(value)] for name, value in about.get("settings", {}).items()),
+    ]
     notes = "".join(f"- {markdown_text(note)}\n" for note in about.get("notes", ()))
     parts = [
         "# Offensive-language classifier\n",

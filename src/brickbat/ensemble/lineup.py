@@ -35,7 +35,10 @@ def read_lineup(
     for spec in map(member, named):
         if spec.name in specs or spec.name == ENSEMBLE:
             raise InputError(f'The name "{spec.name}" is taken. Name each member once, or rename its file.')
-        own = {"cleaning": preset.get("cleaning", spec.cleaning), **preset.get("settings", {}).get(spec.name, {})}
+        own = {
+            "cleaning": preset.get("cleaning", spec.cleaning),
+            **preset.get("settings", {}).get(spec.name, {}),
+        }
         specs[spec.name] = spec.with_settings(**own)
     if not specs:
         raise InputError("There are no members. Name at least one, as in --members linear,fasttext.")
@@ -46,4 +49,6 @@ def read_lineup(
         if owner not in specs:
             raise unknown_name(f'member in the setting "{key}":', owner, specs)
         specs[owner] = specs[owner].with_settings(**{setting.replace("-", "_"): value})
-    return Lineup(tuple(specs.values()), preset.get("balance", "tuned-threshold"), preset.get("voting", "learnt"))
+    return Lineup(
+        tuple(specs.values()), preset.get("balance", "tuned-threshold"), preset.get("voting", "learnt")
+    )

@@ -22,7 +22,8 @@ class Scores:
 
 def score(gold: Integers, predicted: Integers, classes: int) -> Scores:
     hits, support, guessed = (
-        np.bincount(labels, minlength=classes).astype(float) for labels in (gold[gold == predicted], gold, predicted)
+        np.bincount(labels, minlength=classes).astype(float)
+        for labels in (gold[gold == predicted], gold, predicted)
     )
     per_class, macro = f1_from_counts(hits, support, guessed)
     return Scores(float(macro), float(per_class @ support / len(gold)), tuple(per_class.tolist()))

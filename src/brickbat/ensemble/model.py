@@ -57,13 +57,15 @@ class Ensemble:
             }
             heading = {"brickbat": version("brickbat"), "format": FORMAT, "checksum": digest(core)}
             write_json(draft / MARKER, {**heading, "core": core, "about": self.about})
-            (draft / "README.md").write_text(model_card(self.weights(), self.vote.power, self.about), encoding="utf-8")
+            (draft / "README.md").write_text(
+                model_card(self.weights(), self.vote.power, self.about), encoding="utf-8"
+            )
 
     @classmethod
     def load(cls, path: Path) -> "Ensemble":
         """Open a model's folder, an export, or the folder of a run."""
         folder = model_folder(path)
-        stored = _read_marker(folder)
+        stored = read_model_record(folder)
         core = stored["core"]
         if damaged := first_damaged(folder, core["files"]):
             raise InputError(f"{folder / damaged}: this file is missing or damaged. Copy the model again.")
@@ -88,7 +90,9 @@ def model_folder(path: Path) -> Path:
     raise InputError(f"{path}: not a brickbat model ({cause}). Give the --out folder of train or export.")
 
 
-def _read_marker(folder: Path) -> dict[str, Any]:
+def read_model_record(path: Path) -> dict[str, Any]:
+    """A saved model's `model.json`, checked."""
+    folder = model_folder(path)
     stored = read_json(folder / MARKER) if is_ours(folder, MARKER) else {}
     if isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
         raise InputError(
@@ -96,5 +100,7 @@ def _read_marker(folder: Path) -> dict[str, Any]:
             f"and this version reads up to format {FORMAT}. Upgrade brickbat."
         )
     if "about" not in stored or stored.get("checksum") != digest(stored.get("core")):
-        raise InputError(f"{folder / MARKER}: this file is damaged, or is not brickbat's. Copy the model again.")
+        raise InputError(
+            f"{folder / MARKER}: this file is damaged, or is not brickbat's. Copy the model again."
+        )
     return stored

@@ -25,7 +25,9 @@ def prediction_cells(labels: Sequence[str], probabilities: Floats) -> list[list[
     return [[labels[label], *row] for label, row in zip(best, probabilities.round(6).tolist(), strict=True)]
 
 
-def predict_file(model: str | Path, data: str | Path, out: str | Path, options: ReadOptions = AUTOMATIC) -> int:
+def predict_file(
+    model: str | Path, data: str | Path, out: str | Path, options: ReadOptions = AUTOMATIC
+) -> int:
     """Write every row and column of `data` with its prediction, and return the number of rows."""
     check_target(out)
     if Path(out).exists() and Path(data).exists() and Path(out).samefile(data):

@@ -72,7 +72,9 @@ def _is_possible(name: str, task: Task, recipe: Recipe) -> bool:
 
 
 def _cheap_network(members: Sequence[MemberSpec]) -> MemberSpec | None:
-    networks = sorted((it for it in members if it.implementation.takes_focal_loss), key=lambda it: -it.implementation.cost)
+    networks = sorted(
+        (it for it in members if it.implementation.takes_focal_loss), key=lambda it: -it.implementation.cost
+    )
     if not networks:
         return None
     return networks[0].with_settings(**networks[0].build(2).cheaper_settings())
@@ -87,7 +89,9 @@ def _systems(
         if name != _DEFAULT and started + longest > deadline:
             log.info(f"auto: no time left for {probe.name} to try {', '.join(names[names.index(name) :])}.")
             return
-        run = lay_out(task, replace(recipe, members=(probe,), balance=Balance.parse(name), seeds=recipe.seeds[:1]))
+        run = lay_out(
+            task, replace(recipe, members=(probe,), balance=Balance.parse(name), seeds=recipe.seeds[:1])
+        )
         run_units(run.units(), jobs, quiet=True)
         # The search never sees the test set.
         yield vote_system(replace(run, task=replace(task, test=None, test_gold=None)), name)

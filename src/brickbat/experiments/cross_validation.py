@@ -87,12 +87,18 @@ def lay_out(task: Task, recipe: Recipe) -> CrossValidation:
             lesson = Lesson(examples, recipe.balance.loss(sizes[-1]), fold_seed(seed, fold))
             for own, spec, identity in zip(units, recipe.members, identities, strict=True):
                 title = f"{spec.name} (seed {seed}, fold {fold + 1})"
-                own.append(Unit.of(title, spec, identity, _lesson_for(spec, lesson, held_out), held_out.texts))
-        members = tuple(MemberFolds(spec, tuple(own)) for spec, own in zip(recipe.members, units, strict=True))
+                own.append(
+                    Unit.of(title, spec, identity, _lesson_for(spec, lesson, held_out), held_out.texts)
+                )
+        members = tuple(
+            MemberFolds(spec, tuple(own)) for spec, own in zip(recipe.members, units, strict=True)
+        )
         rounds.append(Round(seed, folds, normalise(np.maximum(sizes, 1.0)), members))
     per_fold = {what: rows / (recipe.folds * len(rounds)) for what, rows in counts.items()}
     notes = [note for extra in extras for note in extra.corpus.notes]
-    notes += [f"{what}: {rows:,.1f} rows per fold.".replace(".0 rows", " rows") for what, rows in per_fold.items()]
+    notes += [
+        f"{what}: {rows:,.1f} rows per fold.".replace(".0 rows", " rows") for what, rows in per_fold.items()
+    ]
     return CrossValidation(task, recipe, tuple(rounds), (*notes, *_caveats(recipe, lesson)), per_fold)
 
 

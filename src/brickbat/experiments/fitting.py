@@ -49,7 +49,9 @@ def cross_validate(
 def build_model(run: CrossValidation, system: System) -> Ensemble:
     """The first seed's fold models under the vote of `system`, less the members that it gives no weight."""
     first, outcome = run.rounds[0], system.outcomes[0]
-    voters = [(member, weight) for member, weight in zip(first.members, outcome.vote.weights, strict=True) if weight]
+    voters = [
+        (member, weight) for member, weight in zip(first.members, outcome.vote.weights, strict=True) if weight
+    ]
     names = {"oof": "out of fold", "test": "test"}
     about = {
         "data": run.task.corpus.name,

@@ -27,10 +27,14 @@ def relabelled_extras(task: Task, recipe: Recipe) -> list[Extra]:
     counts = task.corpus.counts()
     minorities = [label for label, count in counts.items() if count < max(counts.values())]
     only = minorities if "external" in recipe.balance else None
-    return [Extra.of(map_labels(it, task.corpus, recipe.label_map, only=only), task.labels) for it in recipe.extra]
+    return [
+        Extra.of(map_labels(it, task.corpus, recipe.label_map, only=only), task.labels) for it in recipe.extra
+    ]
 
 
-def fold_rows(task: Task, recipe: Recipe, extras: Sequence[Extra], folds: Integers, seed: int) -> Iterator[FoldRows]:
+def fold_rows(
+    task: Task, recipe: Recipe, extras: Sequence[Extra], folds: Integers, seed: int
+) -> Iterator[FoldRows]:
     everything = Rows(task.corpus.texts, tuple(task.gold.tolist()))
     filling = "external" in recipe.balance
     extra_folds = [extra.split(recipe.folds, seed) for extra in extras]

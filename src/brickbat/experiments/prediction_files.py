@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from brickbat.data_sources.cells import shown
-from brickbat.data_sources.column_names import LABEL, name_key
+from brickbat.data_sources.column_names import PREDICTION, name_key
 from brickbat.data_sources.columns import find_label_column, id_column
 from brickbat.data_sources.file_corpus import read_columns
 from brickbat.data_sources.labels import label_key, threshold_scores, unify_spellings
@@ -37,7 +37,9 @@ class _Answers:
     labels: list[str]
 
 
-def compare_files(gold: str | Path, files: Sequence[str | Path], options: ReadOptions = AUTOMATIC) -> FileComparison:
+def compare_files(
+    gold: str | Path, files: Sequence[str | Path], options: ReadOptions = AUTOMATIC
+) -> FileComparison:
     """Score each file against the gold labels, and test each pair by a paired bootstrap."""
     names = [str(file) for file in files]
     if repeated := next((name for name in names if names.count(name) > 1), None):
@@ -51,7 +53,9 @@ def compare_files(gold: str | Path, files: Sequence[str | Path], options: ReadOp
     if not scored:
         raise InputError(f"{truth.name}: no row has a gold label. Name another column with --label.")
     if len(scored) < len(truth.labels):
-        log.info(f"{truth.name}: rows without a gold label are not scored: {len(truth.labels) - len(scored):,}.")
+        log.info(
+            f"{truth.name}: rows without a gold label are not scored: {len(truth.labels) - len(scored):,}."
+        )
     number = {label: index for index, label in enumerate(labels)}
     gold_numbers = np.array([number[truth.labels[row]] for row in scored])
     predictions = {}
@@ -64,7 +68,9 @@ def compare_files(gold: str | Path, files: Sequence[str | Path], options: ReadOp
                 f"Give each row one of the gold labels: {', '.join(labels)}."
             )
         if strange := sorted(set(guesses) - set(labels)):
-            log.info(f"{name}: predicts {', '.join(map(shown, strange[:5]))}, which no gold row has. It scores 0.")
+            log.info(
+                f"{name}: predicts {', '.join(map(shown, strange[:5]))}, which no gold row has. It scores 0."
+            )
         predictions[name] = np.array([[number.setdefault(guess, len(number)) for guess in guesses]])
     scores = {name: score(gold_numbers, own[0], len(number)).macro_f1 for name, own in predictions.items()}
     resampled = resample(gold_numbers, predictions, len(number))
@@ -79,14 +85,16 @@ def _answers(table: Table, column: int, options: ReadOptions, known: Sequence[st
     # A threshold that is meant for one file's scores leaves another's classes as they are.
     classes = threshold_scores(cells, options.threshold, place)
     spelling = unify_spellings(classes, known)
-    return _Answers(table.name, [it.strip() for it in others[0]] if others else None, [spelling[it] for it in classes])
+    return _Answers(
+        table.name, [it.strip() for it in others[0]] if others else None, [spelling[it] for it in classes]
+    )
 
 
 def _read_predictions(name: str, options: ReadOptions, labels: Sequence[str]) -> _Answers:
     # --label is the gold file's column. A copy of it here would score a perfect 1.
     hints = replace(options.as_hints(), label=None)
     table = open_table(name, hints)
-    named = [column for column, title in enumerate(table.columns) if LABEL[-1].fullmatch(name_key(title))]
+    named = [column for column, title in enumerate(table.columns) if PREDICTION.fullmatch(name_key(title))]
     if not named:
         keys = set(map(label_key, labels))
         named = [it for it in range(len(table.columns)) if set(map(label_key, table.values(it))) <= keys]
@@ -113,7 +121,9 @@ def _joined(truth: _Answers, guesses: _Answers, rows: Sequence[int]) -> list[str
         seen: set[str] = set()
         for id_ in answers.ids or ():
             if id_ in seen:
-                raise InputError(f"{answers.name}: the id {shown(id_)} is on two rows. Give each row its own id.")
+                raise InputError(
+                    f"{answers.name}: the id {shown(id_)} is on two rows. Give each row its own id."
+                )
             seen.add(id_)
     by_id = dict(zip(guesses.ids, guesses.labels, strict=True))
     if missing := [truth.ids[row] for row in rows if truth.ids[row] not in by_id]:

@@ -10,6 +10,7 @@ from brickbat.balance.rebalancing import describe_translator
 from brickbat.balance.rows import Resources
 from brickbat.data_sources.corpus import Corpus
 from brickbat.data_sources.loading import load_corpus
+from brickbat.data_sources.options import AUTOMATIC, ReadOptions
 from brickbat.ensemble.lineup import Members, read_lineup
 from brickbat.ensemble.voting import VOTING
 from brickbat.errors import InputError, unknown_name
@@ -62,6 +63,7 @@ def make_recipe(
     vectors: str | Path | None = None,
     translator: str | None = None,
     pivots: str | Sequence[str] = (),
+    options: ReadOptions = AUTOMATIC,
 ) -> Recipe:
     """A recipe from the options of `brickbat train`. What is not given comes from the line-up."""
     for name, value, least in (("folds", folds, 2), ("seeds", seeds, 1), ("seed", seed, 0)):
@@ -83,7 +85,9 @@ def make_recipe(
     if (translator or pivots) and "back-translate" not in plan and not searching:
         raise InputError("--translator and --pivots serve back-translation. Add --balance back-translate.")
     if not extra and (label_map or "external" in plan):
-        raise InputError(f"{'--label-map' if label_map else '--balance external'} needs a corpus. Add --extra DATA.")
+        raise InputError(
+            f"{'--label-map' if label_map else '--balance external'} needs a corpus. Add --extra DATA."
+        )
     sources = [extra] if isinstance(extra, Source) else extra
     pivots = [pivot.strip() for pivot in pivots.split(",")] if isinstance(pivots, str) else pivots
     return Recipe(
@@ -92,7 +96,7 @@ def make_recipe(
         voting=voting,
         folds=int(folds),
         seeds=tuple(range(seed, seed + seeds)),
-        extra=tuple(source if isinstance(source, Corpus) else load_corpus(source) for source in sources),
+        extra=tuple(it if isinstance(it, Corpus) else load_corpus(it, options.as_hints()) for it in sources),
         label_map=label_map or {},
         resources=Resources(translator or "apertium", tuple(filter(None, pivots)), language, vectors),
     )

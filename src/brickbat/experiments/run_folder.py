@@ -20,7 +20,6 @@ from brickbat.folders import check_output
 from brickbat.storage import cache_folder, digest
 
 MARKER = "run.json"
-ROWS = "rows.jsonl"
 
 
 @contextmanager
@@ -31,7 +30,9 @@ def claim(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise InputError(f"{folder}: another run is writing here. Wait for it, or name another folder.") from None
+        raise InputError(
+            f"{folder}: another run is writing here. Wait for it, or name another folder."
+        ) from None
     try:
         yield
     finally:
@@ -41,7 +42,11 @@ def claim(folder: Path) -> Iterator[None]:
 def _write_predictions(path: Path, corpus: Corpus, labels: Sequence[str], probabilities: Floats) -> None:
     gold = corpus.labels or [""] * len(corpus)
     rows = zip(corpus.ids, gold, prediction_cells(labels, probabilities), strict=True)
-    write_table(path, ["id", "label", *prediction_columns(labels)], ([id_, label, *cells] for id_, label, cells in rows))
+    write_table(
+        path,
+        ["id", "label", *prediction_columns(labels)],
+        ([id_, label, *cells] for id_, label, cells in rows),
+    )
 
 
 def write_predictions(folder: Path, run: CrossValidation, system: System) -> None:
@@ -53,20 +58,6 @@ def write_predictions(folder: Path, run: CrossValidation, system: System) -> Non
         _write_predictions(folder / "predictions.csv", task.corpus, task.labels, first.out_of_fold)
 
 
-def write_rows(folder: Path, run: CrossValidation) -> None:
-    """The texts, with each training row's fold, which `export` distils from. Test rows have fold 0."""
-    task = run.task
-    parts = [(task.corpus, (run.rounds[0].folds + 1).tolist())]
-    if task.test:
-        parts.append((task.test, [0] * len(task.test)))
-    rows = (
-        row
-        for corpus, folds in parts
-        for row in zip(corpus.ids, corpus.texts, corpus.labels or [""] * len(corpus), folds, strict=True)
-    )
-    write_table(folder / ROWS, ["id", "text", "label", "fold"], rows)
-
-
 def run_record(run: CrossValidation, system: System, notes: Sequence[str]) -> dict[str, Any]:
     task, recipe, first = run.task, run.recipe, system.outcomes[0]
 
@@ -74,7 +65,11 @@ def run_record(run: CrossValidation, system: System, notes: Sequence[str]) -> di
         content = digest([corpus.texts, corpus.labels])
         return {"name": corpus.name, "rows": len(corpus), "labels": corpus.counts(), "hash": content}
 
-    libraries = {"numpy", "scipy", *(name for spec in recipe.members for name in spec.implementation.libraries)}
+    libraries = {
+        "numpy",
+        "scipy",
+        *(name for spec in recipe.members for name in spec.implementation.libraries),
+    }
     seconds = dict.fromkeys((spec.name for spec in recipe.members), 0.0)
     for unit in run.units():
         seconds[unit.spec.name] = round(seconds[unit.spec.name] + unit.seconds(), 2)
@@ -91,6 +86,9 @@ def run_record(run: CrossValidation, system: System, notes: Sequence[str]) -> di
         },
         "vote": {"weights": dict(zip(seconds, first.vote.weights, strict=True)), "power": first.vote.power},
         "notes": list(notes),
-        "versions": {"python": platform.python_version(), **{name: version(name) for name in sorted(libraries)}},
+        "versions": {
+            "python": platform.python_version(),
+            **{name: version(name) for name in sorted(libraries)},
+        },
         "unit_seconds": seconds,
     }

@@ -43,7 +43,9 @@ def run_units(units: Sequence[Unit], jobs: int | None = None, quiet: bool = Fals
     )
     try:
         with workers, bar(f"Training {len(work)} units", total, delay=10 if quiet else 0) as advance:
-            for folder in Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)(work):
+            for folder in Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)(
+                work
+            ):
                 del waiting[folder]
                 advance(costs[folder])
     except BrokenExecutor:

@@ -7,7 +7,15 @@ from itertools import combinations
 import numpy as np
 
 from brickbat.arrays import Floats, Integers
-from brickbat.experiments.statistics import LEVEL, bootstrap_f1, bootstrap_p, corrected_t, holm, interval, welch
+from brickbat.experiments.statistics import (
+    LEVEL,
+    bootstrap_f1,
+    bootstrap_p,
+    corrected_t,
+    holm,
+    interval,
+    welch,
+)
 from brickbat.experiments.systems import System
 from brickbat.experiments.task import Task
 
@@ -42,7 +50,9 @@ def _pairs(
 def resample(gold: Integers, predictions: Mapping[str, Integers], classes: int) -> dict[str, Floats]:
     """Each system's bootstrapped macro-F1, averaged over its seeds. Predictions are (seeds, rows)."""
     scores = bootstrap_f1(gold, np.concatenate(list(predictions.values())), classes)
-    return dict(zip(predictions, scores.reshape(len(scores), len(predictions), -1).mean(axis=2).T, strict=True))
+    return dict(
+        zip(predictions, scores.reshape(len(scores), len(predictions), -1).mean(axis=2).T, strict=True)
+    )
 
 
 def bootstrap_pairs(scores: Mapping[str, float], resampled: Mapping[str, Floats]) -> list[Pair]:
@@ -73,20 +83,28 @@ class Comparison:
 
     def bold(self) -> set[str]:
         """The best, and all that are not significantly worse."""
-        verdicts = {system.name: self.pair(system.name, self.best(), "corrected-t") for system in self.systems}
+        verdicts = {
+            system.name: self.pair(system.name, self.best(), "corrected-t") for system in self.systems
+        }
         return {name for name, pair in verdicts.items() if pair is None or pair.p_holm >= LEVEL}
 
 
 def compare_systems(task: Task, systems: Sequence[System]) -> Comparison:
     """The systems must share the task, the seeds and the number of folds, which gives them the same folds."""
     pairs = fold_pairs(systems)
-    by_seed = {system.name: system.macro_f1("oof" if task.test_gold is None else "test") for system in systems}
+    by_seed = {
+        system.name: system.macro_f1("oof" if task.test_gold is None else "test") for system in systems
+    }
     means = {name: float(scores.mean()) for name, scores in by_seed.items()}
     if len(systems[0].outcomes) > 1:
-        pairs += _pairs("welch", means, {(a, b): welch(by_seed[a], by_seed[b]) for a, b in combinations(means, 2)})
+        pairs += _pairs(
+            "welch", means, {(a, b): welch(by_seed[a], by_seed[b]) for a, b in combinations(means, 2)}
+        )
     intervals = {}
     if task.test_gold is not None:
-        resampled = resample(task.test_gold, {it.name: it.predictions("test") for it in systems}, task.classes)
+        resampled = resample(
+            task.test_gold, {it.name: it.predictions("test") for it in systems}, task.classes
+        )
         intervals = {name: interval(scores) for name, scores in resampled.items()}
         pairs += bootstrap_pairs(means, resampled)
     return Comparison(tuple(systems), tuple(pairs), intervals)

@@ -46,7 +46,9 @@ def bootstrap_f1(gold: Integers, predictions: Integers, classes: int, resamples:
     for start in range(0, resamples, step):
         drawn = random.multinomial(len(gold), counts / len(gold), min(step, resamples - start)).astype(float)
         support = drawn @ truth
-        parts.append([f1_from_counts(drawn @ (truth * guess), support, drawn @ guess)[1] for guess in guesses])
+        parts.append(
+            [f1_from_counts(drawn @ (truth * guess), support, drawn @ guess)[1] for guess in guesses]
+        )
     return np.concatenate(parts, axis=1).T
 
 
@@ -64,4 +66,6 @@ def bootstrap_p(differences: Floats) -> float:
 def holm(p_values: Sequence[float]) -> list[float]:
     from statsmodels.stats.multitest import multipletests
 
-    return [float(p) for p in multipletests(p_values, method="holm")[1]] if len(p_values) > 1 else list(p_values)
+    return (
+        [float(p) for p in multipletests(p_values, method="holm")[1]] if len(p_values) > 1 else list(p_values)
+    )

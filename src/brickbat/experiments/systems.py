@@ -46,7 +46,10 @@ class System:
 
 
 def vote_system(
-    run: CrossValidation, name: str = ENSEMBLE, members: Sequence[str] | None = None, voting: str | None = None
+    run: CrossValidation,
+    name: str = ENSEMBLE,
+    members: Sequence[str] | None = None,
+    voting: str | None = None,
 ) -> System:
     """The vote of some or all of a finished run's members. It needs no training."""
     task, power = run.task, run.recipe.balance.prior_power

@@ -26,11 +26,17 @@ def _spread(scores: Floats) -> str:
 
 def systems_grid(comparison: Comparison) -> list[list[str]]:
     best, bold = comparison.best(), comparison.bold()
-    grid = [["system", "out of fold", "p vs best", *(["test", "95% interval"] if comparison.intervals else [])]]
+    grid = [
+        ["system", "out of fold", "p vs best", *(["test", "95% interval"] if comparison.intervals else [])]
+    ]
     for system in comparison.systems:
         folds = _spread(system.fold_f1())
         verdict = comparison.pair(system.name, best, "corrected-t")
-        row = [system.name, Bold(folds) if system.name in bold else folds, p_text(verdict.p_holm) if verdict else "best"]
+        row = [
+            system.name,
+            Bold(folds) if system.name in bold else folds,
+            p_text(verdict.p_holm) if verdict else "best",
+        ]
         if comparison.intervals:
             row += [_spread(system.macro_f1("test")), interval_text(comparison.intervals[system.name])]
         grid.append(row)
@@ -62,11 +68,15 @@ def _captions(comparison: Comparison) -> tuple[str, str]:
     if comparison.intervals:
         systems += " Test intervals come from a bootstrap over the test rows."
     if seeds > 1:
-        pairs += " Welch's test over the seeds ignores which rows were sampled, and finds too many differences."
+        pairs += (
+            " Welch's test over the seeds ignores which rows were sampled, and finds too many differences."
+        )
     return systems, pairs
 
 
-def write_tables(folder: Path, comparison: Comparison, labels: Sequence[str], notes: Sequence[str] = ()) -> None:
+def write_tables(
+    folder: Path, comparison: Comparison, labels: Sequence[str], notes: Sequence[str] = ()
+) -> None:
     outcomes = [(system.name, outcome) for system in comparison.systems for outcome in system.outcomes]
     write_table(
         folder / "scores.csv",
@@ -96,5 +106,9 @@ def write_tables(folder: Path, comparison: Comparison, labels: Sequence[str], no
     page = [markdown_table(systems), f"{about_systems}\n", markdown_table(pairs), f"{about_pairs}\n", listed]
     (folder / "significance.md").write_text("\n".join(filter(None, page)), encoding="utf-8")
     about_systems = " ".join([about_systems, *(note for note in notes if "optimistic" in note)])
-    tables = ["% Needs \\usepackage{booktabs}", latex_table(systems, about_systems), latex_table(pairs, about_pairs, 2)]
+    tables = [
+        "% Needs \\usepackage{booktabs}",
+        latex_table(systems, about_systems),
+        latex_table(pairs, about_pairs, 2),
+    ]
     (folder / "significance.tex").write_text("\n".join(tables), encoding="utf-8")

@@ -33,11 +33,23 @@ class Task:
         keys = duplicate_keys(corpus.texts)
         rows = [row for row, key in enumerate(keys) if key not in test_keys]
         if test and not rows:
-            raise InputError(f"{corpus.name}: every row is also in the test set {test.name}. Give another --test.")
+            raise InputError(
+                f"{corpus.name}: every row is also in the test set {test.name}. Give another --test."
+            )
         kept, keys = corpus.take(rows), [keys[row] for row in rows]
         test_gold = _numbers(test, labels) if test and test.labels else None
         family = families(keys, kept.groups)
-        return cls(kept, labels, _numbers(kept, labels), keys, family, test, test_gold, test_keys, len(corpus) - len(kept))
+        return cls(
+            kept,
+            labels,
+            _numbers(kept, labels),
+            keys,
+            family,
+            test,
+            test_gold,
+            test_keys,
+            len(corpus) - len(kept),
+        )
 
     @property
     def classes(self) -> int:
@@ -48,7 +60,9 @@ class Task:
             own = self.family[self.gold == number]
             if (distinct := len(np.unique(own))) < count:
                 left = " once the rows that match the test set are dropped" if self.dropped else ""
-                joined = f", which are {distinct} once near-duplicates and groups are joined" * (distinct < len(own))
+                joined = f", which are {distinct} once near-duplicates and groups are joined" * (
+                    distinct < len(own)
+                )
                 fewer = f"use --folds {distinct}, " * (distinct > 1)
                 raise InputError(
                     f'{self.corpus.name}: the class "{label}" has {len(own)} row{"s" * (len(own) != 1)}{left}{joined}. '
@@ -73,7 +87,9 @@ def _numbers(corpus: Corpus, labels: tuple[str, ...]) -> Integers:
 def _check_labels(corpus: Corpus, labels: tuple[str, ...], test: Corpus | None) -> None:
     if len(labels) < 2:
         found = f'only one class, "{labels[0]}"' if labels else "no labels"
-        raise InputError(f"{corpus.name} has {found}. Add rows of another class, or name another column with --label.")
+        raise InputError(
+            f"{corpus.name} has {found}. Add rows of another class, or name another column with --label."
+        )
     for row, label in enumerate(test.labels if test else ()):
         if test and label not in labels:
             raise InputError(

@@ -12,6 +12,7 @@ from brickbat.experiments import run_folder
 from brickbat.experiments.fitting import Stopwatch, build_model, cross_validate, unused_members
 from brickbat.experiments.recipe import Source, make_recipe
 from brickbat.experiments.significance import Comparison, compare_systems
+from brickbat.experiments.stored_rows import write_rows
 from brickbat.experiments.systems import all_systems
 from brickbat.experiments.tables import write_tables
 from brickbat.experiments.task import Task
@@ -41,7 +42,9 @@ def load_task(data: Source, test: Source | None = None, options: ReadOptions = A
     corpus = data if isinstance(data, Corpus) else load_corpus(data, options)
     if test is None:
         return Task.of(corpus, None if isinstance(data, Corpus) else load_own_test(data))
-    return Task.of(corpus, test if isinstance(test, Corpus) else load_test(test, options, tuple(corpus.counts())))
+    if not isinstance(test, Corpus):
+        test = load_test(test, options.as_hints(), tuple(corpus.counts()))
+    return Task.of(corpus, test)
 
 
 def train(
@@ -60,7 +63,7 @@ def train(
         with stopwatch.stage("reading"):
             task = load_task(data, test, options)
             language = language or (None if isinstance(data, Corpus) else corpus_language(data))
-            recipe = make_recipe(language=language or "en", **recipe_options)
+            recipe = make_recipe(language=language or "en", options=options, **recipe_options)
         counts = ", ".join(f"{label} {rows:,}" for label, rows in task.corpus.counts().items())
         for note in (*task.notes(), f"{task.corpus.name}: {len(task.corpus):,} training rows ({counts})."):
             log.info(note)
@@ -74,7 +77,7 @@ def train(
                 build_model(run, ensemble).save(draft / "model")
                 write_tables(draft, comparison, task.labels, notes)
                 run_folder.write_predictions(draft, run, ensemble)
-                run_folder.write_rows(draft, run)
+                write_rows(draft, run, ensemble)
             record = run_folder.run_record(run, ensemble, notes)
             write_json(draft / run_folder.MARKER, {**record, "seconds": stopwatch.seconds})
     return Result(folder, comparison, record["vote"]["weights"], notes)

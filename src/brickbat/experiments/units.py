@@ -4,7 +4,7 @@ import shutil
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 from brickbat.arrays import Floats
 from brickbat.errors import BrickbatError, InputError
 from brickbat.folders import checksums, first_damaged
+from brickbat.machine import threads_per_unit
 from brickbat.models.member import Examples, Lesson
 from brickbat.models.spec import MemberSpec
 from brickbat.models.trained import TrainedMember
@@ -43,12 +44,20 @@ class Unit:
     folder: Path
 
     @classmethod
-    def of(cls, title: str, spec: MemberSpec, identity: Any, lesson: Lesson, held_out: Sequence[str]) -> "Unit":
+    def of(
+        cls, title: str, spec: MemberSpec, identity: Any, lesson: Lesson, held_out: Sequence[str]
+    ) -> "Unit":
         def content(examples: Examples | None) -> Any:
             return examples and [examples.texts, examples.targets.shape, examples.targets.ravel().tolist()]
 
         taught = [content(lesson.examples), content(lesson.validation), asdict(lesson.loss), lesson.seed]
-        return cls(title, spec, lesson, held_out, cache_folder("units") / digest([_VERSION, identity, taught, held_out]))
+        return cls(
+            title,
+            spec,
+            lesson,
+            held_out,
+            cache_folder("units") / digest([_VERSION, identity, taught, held_out]),
+        )
 
     def cost(self) -> float:
         kind = self.spec.implementation
@@ -65,7 +74,7 @@ class Unit:
     def run(self) -> "Path":
         started = time.perf_counter()
         try:
-            trained = TrainedMember.fit(self.spec, self.lesson)
+            trained = TrainedMember.fit(self.spec, replace(self.lesson, threads=threads_per_unit()))
             probabilities = trained.predict_proba(self.held_out)
             if not np.isfinite(probabilities).all():
                 raise BrickbatError("its probabilities are not numbers. Lower this member's learning_rate")
@@ -74,11 +83,16 @@ class Unit:
                     draft.mkdir()
                     trained.checkpoint(draft)
                     np.save(draft / _HELD_OUT, probabilities)
-                    write_json(draft / _RECEIPT, {"files": checksums(draft), "seconds": time.perf_counter() - started})
+                    write_json(
+                        draft / _RECEIPT,
+                        {"files": checksums(draft), "seconds": time.perf_counter() - started},
+                    )
         except InputError:
             raise
         except Exception as error:  # Each framework has errors of its own, and none names the unit.
-            raise BrickbatError(f"{self.title} failed: {str(error).strip() or type(error).__name__}") from error
+            raise BrickbatError(
+                f"{self.title} failed: {str(error).strip() or type(error).__name__}"
+            ) from error
         return self.folder
 
     def probabilities(self) -> Floats:

@@ -48,7 +48,9 @@ class FastText(Member[FastTextSettings]):
             rows, vectors = Path(scratch, "rows.txt"), Path(scratch, "vectors.vec")
             # fastText reads its file in order, and a file sorted by label would ruin it.
             order = np.random.default_rng(lesson.seed).permutation(len(lines))
-            rows.write_text("".join(f"{_LABEL}{labels[row]} {lines[row]}\n" for row in order), encoding="utf-8")
+            rows.write_text(
+                "".join(f"{_LABEL}{labels[row]} {lines[row]}\n" for row in order), encoding="utf-8"
+            )
             if settings.vectors:
                 found = read_vectors(settings.vectors, {word for line in lines for word in line.split(" ")})
                 body = "".join(f"{word} {' '.join(map(str, found[word]))}\n" for word in sorted(found))

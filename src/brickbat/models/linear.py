@@ -1,6 +1,5 @@
 """TF-IDF of word and character n-grams, and logistic regression."""
 
-import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -12,27 +11,10 @@ from pydantic import PositiveFloat, PositiveInt
 from scipy import sparse
 
 from brickbat.arrays import Floats, softmax
+from brickbat.models.logistic import fit_logistic
 from brickbat.models.member import Lesson, Member, Settings
 from brickbat.storage import read_json, write_json
 from brickbat.text.vectors import words
-
-
-def fit_logistic(features: Any, targets: Floats, c: float) -> tuple[Floats, Floats]:
-    """Weights (features, classes) and intercepts for a softmax, from weighted or soft targets."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-    from threadpoolctl import threadpool_limits
-
-    rows, labels = np.nonzero(targets)
-    with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model = LogisticRegression(C=c, max_iter=300).fit(features[rows], labels, targets[rows, labels])
-    weights = np.zeros((features.shape[1], targets.shape[1]))
-    intercepts = np.full(targets.shape[1], -30.0)  # A class that had no rows is never predicted.
-    intercepts[model.classes_[0]] = 0.0
-    scored = model.classes_[-len(model.coef_) :]  # With two classes scikit-learn scores the second alone.
-    weights[:, scored], intercepts[scored] = model.coef_.T, model.intercept_
-    return weights, intercepts
 
 
 class LinearSettings(Settings):
@@ -56,7 +38,9 @@ class Linear(Member[LinearSettings]):
 
     def _features(self, texts: Sequence[str]) -> Any:
         """Sublinear TF-IDF of unit length. Written out, so that prediction need not import scikit-learn."""
-        columns = [[c for c in map(self._vocabulary.get, self._terms(text)) if c is not None] for text in texts]
+        columns = [
+            [c for c in map(self._vocabulary.get, self._terms(text)) if c is not None] for text in texts
+        ]
         starts = np.cumsum([0, *map(len, columns)])
         counts = sparse.csr_array(
             (np.ones(starts[-1]), np.fromiter(chain.from_iterable(columns), int), starts),
@@ -88,7 +72,11 @@ class Linear(Member[LinearSettings]):
     def load(self, folder: Path) -> None:
         self._vocabulary = {term: column for column, term in enumerate(read_json(folder / "terms.json"))}
         with np.load(folder / "weights.npz") as stored:
-            self._idf, self._weights, self._intercepts = stored["idf"], stored["weights"], stored["intercepts"]
+            self._idf, self._weights, self._intercepts = (
+                stored["idf"],
+                stored["weights"],
+                stored["intercepts"],
+            )
 
 
 @lru_cache(maxsize=50_000)

@@ -54,6 +54,8 @@ class Lesson:
     seed: int = 0
     #: Rows that pick the stopping epoch. Given only to members with the `patience` setting.
     validation: Examples | None = None
+    #: None leaves it to the framework.
+    threads: int | None = None
 
     def weighted_targets(self) -> Floats:
         return self.examples.targets * np.asarray(self.loss.class_weights or 1.0)

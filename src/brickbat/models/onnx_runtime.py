@@ -4,6 +4,7 @@ from typing import Any
 
 
 def open_session(graph: bytes, threads: int) -> Any:
+    """With 0 threads it uses every core."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

@@ -16,9 +16,11 @@ from brickbat.text.cleaning import expand_steps
 #: Named, not imported, so that a run loads only the frameworks of its own members.
 KINDS = {
     "linear": "brickbat.models.linear:Linear",
+    "words": "brickbat.models.word_linear:WordLinear",
     "fasttext": "brickbat.models.fast_text:FastText",
     "keras": "brickbat.models.neural.member:Neural",
     "transformer": "brickbat.models.transformer.member:Transformer",
+    "onnx-transformer": "brickbat.models.transformer.onnx_member:OnnxTransformer",
 }
 
 
@@ -47,8 +49,10 @@ class MemberSpec:
             return schema(**self.settings)
         except ValidationError as error:
             first = error.errors()[0]
-            given = "" if first["type"] == "missing" else f' = {first["input"]!r}'
-            raise InputError(f"Member {self.name}, setting {first['loc'][0]}{given}: {first['msg']}.") from None
+            given = "" if first["type"] == "missing" else f" = {first['input']!r}"
+            raise InputError(
+                f"Member {self.name}, setting {first['loc'][0]}{given}: {first['msg']}."
+            ) from None
 
     def accepts(self, setting: str) -> bool:
         return setting in self.implementation.schema.model_fields

@@ -60,7 +60,9 @@ class Neural(Member[NeuralSettings]):
         # Words seen once stay unknown, so that the network learns what an unknown word is worth.
         self._use_vocabulary([word for word, count in commonest if count > 1])
         texts = [start_and_end(self._encode(sentence), self.settings.max_tokens) for sentence in sentences]
-        validation = [self._encode(words(text)) for text in lesson.validation.texts] if lesson.validation else []
+        validation = (
+            [self._encode(words(text)) for text in lesson.validation.texts] if lesson.validation else []
+        )
         embeddings = self._embeddings(sentences, lesson.seed)
         self._use_graph(train_network(self.settings, embeddings, lesson, texts, validation))
 

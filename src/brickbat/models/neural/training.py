@@ -22,7 +22,9 @@ def build_network(settings: NeuralSettings, embeddings: Floats, classes: int) ->
     states = layers.Embedding(*embeddings.shape, weights=[embeddings])(numbers)
     states = layers.SpatialDropout1D(settings.dropout)(states)
     if settings.kernels:
-        convolutions = [layers.Conv1D(settings.filters, k, padding="same", activation="relu") for k in settings.kernels]
+        convolutions = [
+            layers.Conv1D(settings.filters, k, padding="same", activation="relu") for k in settings.kernels
+        ]
         states = keras.ops.concatenate([convolution(states) for convolution in convolutions], axis=-1)
         if settings.recurrent_layers:
             states = layers.MaxPooling1D(settings.pool)(states)
@@ -30,7 +32,9 @@ def build_network(settings: NeuralSettings, embeddings: Floats, classes: int) ->
     for _ in range(settings.recurrent_layers):
         states = layers.Bidirectional(cell(settings.units, return_sequences=True, use_cudnn=False))(states)
     summary = layers.Dropout(settings.dropout)(layers.GlobalMaxPooling1D()(states))
-    return keras.Model(numbers, layers.Dense(classes)(layers.Dense(settings.dense, activation="relu")(summary)))
+    return keras.Model(
+        numbers, layers.Dense(classes)(layers.Dense(settings.dense, activation="relu")(summary))
+    )
 
 
 def train_network(
@@ -47,13 +51,17 @@ def train_network(
     network = build_network(settings, embeddings, classes)
     epochs = epochs_for(settings, len(texts))
     steps = epochs * sum(1 for _ in batches(texts, range(len(texts)), settings.batch_size))
-    optimiser = keras.optimizers.Adam(keras.optimizers.schedules.PolynomialDecay(settings.learning_rate, steps, 0))
+    optimiser = keras.optimizers.Adam(
+        keras.optimizers.schedules.PolynomialDecay(settings.learning_rate, steps, 0)
+    )
     optimiser.build(network.trainable_variables)
 
     def step(numbers: Any, shares: Any) -> Any:
         with tf.GradientTape() as tape:
             log_probabilities = tf.nn.log_softmax(network(numbers, training=True))
-            loss = tf.reduce_sum(shares * lesson.loss.per_row(log_probabilities, tf.exp)) / settings.batch_size
+            loss = (
+                tf.reduce_sum(shares * lesson.loss.per_row(log_probabilities, tf.exp)) / settings.batch_size
+            )
         optimiser.apply(tape.gradient(loss, network.trainable_variables))
         return loss
 

@@ -12,6 +12,7 @@ from brickbat.models.member import Lesson
 from brickbat.models.transformer.network import Network
 from brickbat.models.transformer.packing import Tokens
 from brickbat.models.transformer.settings import TransformerSettings
+from brickbat.progress import bar
 
 _WARM_UP = 0.1
 _TOKENS_PER_BATCH = 1024
@@ -37,7 +38,9 @@ def predict(network: Network, texts: Sequence[Tokens]) -> Floats:
     return softmax(logits)
 
 
-def _batches(texts: Sequence[Tokens], size: int, pool: int, random: np.random.Generator) -> Iterator[list[int]]:
+def _batches(
+    texts: Sequence[Tokens], size: int, pool: int, random: np.random.Generator
+) -> Iterator[list[int]]:
     order = random.permutation(len(texts)).tolist()
     for start in range(0, len(order), size * pool):
         rows = sorted(order[start : start + size * pool], key=lambda row: len(texts[row]))
@@ -66,7 +69,8 @@ def fine_tune(
     steps = epochs * math.ceil(len(texts) / settings.batch_size)
     optimiser = _optimiser(network, settings)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps), 1)
+        optimiser,
+        lambda step: min((step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps), 1),
     )
     targets = torch.tensor(lesson.weighted_targets(), dtype=torch.float32, device=network.device)
     # The head starts at the classes' shares, which the first steps would otherwise go to learn.
@@ -79,14 +83,18 @@ def fine_tune(
         lambda: {name: weight.detach().clone() for name, weight in network.trained_parameters()},
         lambda weights: network.load_state_dict(weights, strict=False),
     )
-    for _ in stopping.epochs(epochs):
-        network.start_training()
-        for rows in _batches(texts, settings.batch_size, 1 if network.packed else _POOL, random):
-            log_probabilities = network([texts[row] for row in rows]).log_softmax(-1)
-            loss = (targets[rows] * lesson.loss.per_row(log_probabilities, torch.exp)).sum() / settings.batch_size
-            check_loss(loss.item())
-            loss.backward()
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
+    with bar("Fine-tuning", steps) as advance:
+        for _ in stopping.epochs(epochs):
+            network.start_training()
+            for rows in _batches(texts, settings.batch_size, 1 if network.packed else _POOL, random):
+                log_probabilities = network([texts[row] for row in rows]).log_softmax(-1)
+                loss = (
+                    targets[rows] * lesson.loss.per_row(log_probabilities, torch.exp)
+                ).sum() / settings.batch_size
+                check_loss(loss.item())
+                loss.backward()
+                optimiser.step()
+                schedule.step()
+                optimiser.zero_grad()
+                advance(1)
     network.settle()

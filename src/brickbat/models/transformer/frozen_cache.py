@@ -56,7 +56,9 @@ class FrozenCache:
 
     def write(self, batch: Sequence[Sequence[int]], states: Sequence[Tensor]) -> None:
         blobs = [text.cpu().view(torch.uint8).numpy().tobytes() for text in states]
-        entries = [(self._key(tokens), zlib.crc32(blob), blob) for tokens, blob in zip(batch, blobs, strict=True)]
+        entries = [
+            (self._key(tokens), zlib.crc32(blob), blob) for tokens, blob in zip(batch, blobs, strict=True)
+        ]
         try:
             with self._database() as database:
                 database.executemany("INSERT OR REPLACE INTO states VALUES (?, ?, ?)", entries)
@@ -69,6 +71,7 @@ class FrozenCache:
 
 def _bytes_used(database: sqlite3.Connection) -> int:
     pages, free, size = (
-        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
     )
     return int((pages - free) * size)

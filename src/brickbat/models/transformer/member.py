@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from brickbat.arrays import Floats
 from brickbat.errors import InputError
-from brickbat.machine import keep_freed_memory, threads_per_unit
+from brickbat.machine import keep_freed_memory
 from brickbat.models.member import Lesson, Member
 from brickbat.models.tokens import encode
 from brickbat.models.transformer.fine_tuning import fine_tune, predict
@@ -60,7 +60,7 @@ class Transformer(Member[TransformerSettings]):
     def fit(self, lesson: Lesson) -> None:
         keep_freed_memory()
         threads = torch.get_num_threads()
-        torch.set_num_threads(threads_per_unit())
+        torch.set_num_threads(lesson.threads or threads)
         try:
             with torch.random.fork_rng():
                 torch.manual_seed(lesson.seed)
@@ -73,9 +73,15 @@ class Transformer(Member[TransformerSettings]):
         network = self.network
         if network.device.type == "cpu":  # A GPU computes the frozen layers faster than a disk returns them.
             versions = [version(name) for name in self.libraries]
-            network.cache = FrozenCache(digest([revision(folder), network.frozen_layers, str(hardware()), versions]))
-        texts = encode(self.tokenizer, lesson.examples.texts, min(self.settings.max_tokens, self.token_limit()))
-        validation = encode(self.tokenizer, lesson.validation.texts if lesson.validation else (), self.token_limit())
+            network.cache = FrozenCache(
+                digest([revision(folder), network.frozen_layers, str(hardware()), versions])
+            )
+        texts = encode(
+            self.tokenizer, lesson.examples.texts, min(self.settings.max_tokens, self.token_limit())
+        )
+        validation = encode(
+            self.tokenizer, lesson.validation.texts if lesson.validation else (), self.token_limit()
+        )
         fine_tune(network, self.settings, lesson, texts, validation)
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
@@ -87,7 +93,10 @@ class Transformer(Member[TransformerSettings]):
     def save(self, folder: Path) -> None:
         self.checkpoint(folder)
         frozen = self.network.stored_weights(trained=False)
-        save_file({name.removeprefix("encoder."): weight for name, weight in frozen.items()}, folder / "model.safetensors")
+        save_file(
+            {name.removeprefix("encoder."): weight for name, weight in frozen.items()},
+            folder / "model.safetensors",
+        )
         self.network.encoder.config.to_json_file(folder / "config.json")
         self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
@@ -118,7 +127,9 @@ def _pretrained_tokenizer(folder: Path) -> Tokenizer:
         tokenizer = quiet_transformers().AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         backend = tokenizer.backend_tokenizer
     except (OSError, ValueError, AttributeError, ImportError) as error:
-        raise InputError(f"{folder}: cannot load this model's tokenizer: {str(error).splitlines()[0]}") from None
+        raise InputError(
+            f"{folder}: cannot load this model's tokenizer: {str(error).splitlines()[0]}"
+        ) from None
     # transformers makes up an empty tokenizer for a folder that has none.
     if backend.get_vocab_size() <= len(tokenizer.all_special_tokens):
         raise InputError(f"{folder}: the tokenizer's files are missing. Save them beside the model.")

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from brickbat.errors import InputError
 from brickbat.models.transformer.frozen_cache import FrozenCache
-from brickbat.models.transformer.packing import Packing, Tokens, run_layer
+from brickbat.models.transformer.packing import Packing, Tokens, run_layers
 from brickbat.models.transformer.settings import TransformerSettings
 from brickbat.pretrained import hardware, quiet_transformers
 
@@ -27,7 +27,9 @@ class Network(nn.Module):
         self.packed = self.encoder.config.model_type in _BERT_SHAPED
         self.layers = list(_layer_list(self.encoder))
         self.head = nn.Linear(self.encoder.config.hidden_size, classes)
-        nn.init.zeros_(self.head.weight)  # The same start in every fold, so that their weights can be averaged.
+        nn.init.zeros_(
+            self.head.weight
+        )  # The same start in every fold, so that their weights can be averaged.
         nn.init.zeros_(self.head.bias)
         self.trains_embeddings = settings.trained_layers == "all" or not self.layers
         self.frozen_layers = 0
@@ -85,18 +87,16 @@ class Network(nn.Module):
             states = packing.join(self._frozen_states(batch)).float()
         else:
             states = packing.embed(self.encoder.embeddings)
-        for layer in self.layers[self.frozen_layers : -1]:
-            states = run_layer(layer, states, packing)
-        return run_layer(self.layers[-1], states, packing, self.pooling)
+        return run_layers(self.layers[self.frozen_layers :], states, packing, self.pooling)
 
     @torch.no_grad()
     def _frozen_states(self, batch: Sequence[Tokens]) -> list[Tensor]:
         found = self.cache.read(batch) if self.cache else {}
         if missing := [row for row in range(len(batch)) if row not in found]:
             packing = Packing([batch[row] for row in missing], self.device)
-            states = packing.embed(self.encoder.embeddings)
-            for layer in self.layers[: self.frozen_layers]:
-                states = run_layer(layer, states, packing)
+            states = run_layers(
+                self.layers[: self.frozen_layers], packing.embed(self.encoder.embeddings), packing
+            )
             computed = packing.split(states.bfloat16())
             found.update(zip(missing, computed, strict=True))
             if self.cache:
@@ -106,8 +106,12 @@ class Network(nn.Module):
     def _run_padded(self, batch: Sequence[Tokens]) -> Tensor:
         width = max(map(len, batch))
         padding = getattr(self.encoder.config, "pad_token_id", None) or 0
-        ids = torch.tensor([[*tokens, *[padding] * (width - len(tokens))] for tokens in batch], device=self.device)
-        mask = (torch.arange(width) < torch.tensor([len(tokens) for tokens in batch])[:, None]).to(self.device)
+        ids = torch.tensor(
+            [[*tokens, *[padding] * (width - len(tokens))] for tokens in batch], device=self.device
+        )
+        mask = (torch.arange(width) < torch.tensor([len(tokens) for tokens in batch])[:, None]).to(
+            self.device
+        )
         states: Tensor = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
         if self.pooling == "first":
             return states[:, 0]
@@ -122,9 +126,13 @@ def read_config(folder: Path) -> Any:
     try:
         config = quiet_transformers().AutoConfig.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"{folder}: transformers cannot read this model: {str(error).splitlines()[0]}") from None
+        raise InputError(
+            f"{folder}: transformers cannot read this model: {str(error).splitlines()[0]}"
+        ) from None
     if config.is_encoder_decoder:
-        raise InputError(f"{folder}: this is an encoder-decoder. Name an encoder, such as FacebookAI/roberta-base.")
+        raise InputError(
+            f"{folder}: this is an encoder-decoder. Name an encoder, such as FacebookAI/roberta-base."
+        )
     return config
 
 

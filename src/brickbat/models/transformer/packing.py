@@ -59,6 +59,10 @@ class Packing:
         parts = torch.split(states, [*sizes, len(states) - sum(sizes)])
         return [part.unflatten(0, shape) for part, shape in zip(parts, shapes, strict=False)]
 
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, heads: int, pooled: bool) -> Tensor:
+        """With `pooled` there is one query for each text, not for each token."""
+        return (self.attend_by_run if query.is_cpu else self.attend_masked)(query, key, value, heads, pooled)
+
     def attend_by_run(self, query: Tensor, key: Tensor, value: Tensor, heads: int, pooled: bool) -> Tensor:
         """One call for each length: no mask and no wasted work, which suits a CPU."""
         inputs = self._by_run(query.float(), pooled), self._by_run(key.float()), self._by_run(value.float())
@@ -72,25 +76,34 @@ class Packing:
         return _attend(query[None], key[None], value[None], heads=heads, mask=mask)[0]
 
 
+class EqualLengths:
+    """The layout of an exported graph: (texts, tokens, width), for texts of one length."""
+
+    def summarise(self, states: Tensor, pooling: str) -> Tensor:
+        return states[:, :1] if pooling == "first" else states.mean(1, keepdim=True)
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, heads: int, pooled: bool) -> Tensor:
+        return _attend(query, key, value, heads=heads)
+
+
 def _attend(*inputs: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
-    query, key, value = (states.unflatten(-1, (heads, -1)).transpose(1, 2) for states in inputs)
+    query, key, value = (it.view(it.shape[0], it.shape[1], heads, -1).transpose(1, 2) for it in inputs)
     return scaled_dot_product_attention(query, key, value, attn_mask=mask).transpose(1, 2).flatten(2)
 
 
-def run_layer(layer: Any, states: Tensor, packing: Packing, pooling: str | None = None) -> Tensor:
-    """One encoder layer. With `pooling` it computes one row for each text, which is all a last layer owes."""
-    attention = layer.attention.self
-    residual = packing.summarise(states, pooling) if pooling else states
-    if torch.is_autocast_enabled(states.device.type):
-        states = states.to(torch.get_autocast_dtype(states.device.type))
-    attend = packing.attend_by_run if states.is_cpu else packing.attend_masked
-    context = attend(
-        attention.query(residual if pooling else states),
-        attention.key(states),
-        attention.value(states),
-        attention.num_attention_heads,
-        pooling is not None,
-    )
-    attended = layer.attention.output(context, residual)
-    result: Tensor = layer.output(layer.intermediate(attended), attended)
-    return result
+def run_layers(
+    layers: Sequence[Any], states: Tensor, layout: Packing | EqualLengths, pooling: str | None = None
+) -> Tensor:
+    """With `pooling` the last layer computes one row for each text, which is all that a classifier needs."""
+    for layer in layers:
+        pooled = pooling is not None and layer is layers[-1]
+        attention = layer.attention.self
+        residual = layout.summarise(states, pooling) if pooling and pooled else states
+        if torch.is_autocast_enabled(states.device.type):
+            states = states.to(torch.get_autocast_dtype(states.device.type))  # Once, not three times.
+        query = attention.query(residual if pooled else states)
+        heads = attention.num_attention_heads
+        context = layout.attend(query, attention.key(states), attention.value(states), heads, pooled)
+        attended = layer.attention.output(context, residual)
+        states = layer.output(layer.intermediate(attended), attended)
+    return states

@@ -1,0 +1,47 @@
+"""Compare members' settings out of fold. No test set is scored.
+
+python benchmarks/settings.py olid-c,hasoc2020-en linear:cleaning=kovacs linear:cleaning=ibrahim+lowercase
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from brickbat import member
+from brickbat.experiments.fitting import cross_validate
+from brickbat.experiments.recipe import make_recipe
+from brickbat.experiments.systems import vote_system
+from brickbat.experiments.training import load_task
+
+
+def variant(text):
+    name, *assignments = text.split(":")
+    settings = dict(assignment.split("=") for assignment in assignments)
+    if "cleaning" in settings:
+        settings["cleaning"] = settings["cleaning"].split("+")
+    return replace(member(name, **settings), name=text)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora")
+    parser.add_argument("variants", nargs="+", type=variant)
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    for corpus in arguments.corpora.split(","):
+        task = replace(load_task(corpus), test=None, test_gold=None)
+        run = cross_validate(task, make_recipe(members=arguments.variants), arguments.jobs)
+        first = run.rounds[0]
+        for folds in first.members:
+            f1 = vote_system(run, members=[folds.spec.name]).macro_f1("oof")[0]
+            loss = -np.log(folds.out_of_fold(first.folds)[np.arange(len(task.gold)), task.gold]).mean()
+            seconds = sum(unit.seconds() for unit in folds.units)
+            print(
+                f"{corpus}  macro-F1 {f1:.4f}  log loss {loss:.4f}  {seconds:5.0f} s  {folds.spec.name}",
+                flush=True,
+            )
+        vote = vote_system(run).outcomes[0]
+        print(
+            f"{corpus}  macro-F1 {vote.scores['oof'].macro_f1:.4f}  their vote: {np.round(vote.vote.weights, 2)}"
+        )

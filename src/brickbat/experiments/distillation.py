@@ -1,0 +1,127 @@
+"""Distilling a run's ensemble into one small, fast student."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from brickbat.arrays import Floats, Integers, normalise
+from brickbat.data_sources.loading import load_all_rows
+from brickbat.data_sources.options import AUTOMATIC, ReadOptions
+from brickbat.ensemble.metrics import score
+from brickbat.ensemble.model import MARKER, Ensemble, read_model_record
+from brickbat.ensemble.thresholds import tune_power
+from brickbat.ensemble.voting import Vote
+from brickbat.errors import InputError
+from brickbat.experiments.stored_rows import StoredRows, read_rows
+from brickbat.folders import check_output
+from brickbat.models.member import Examples, Lesson
+from brickbat.models.spec import MemberSpec, member
+from brickbat.models.trained import CHUNK, TrainedMember
+from brickbat.progress import bar, log
+from brickbat.text.keys import duplicate_keys
+
+_THRESHOLD_ROWS = 4000
+
+
+@dataclass(frozen=True)
+class Export:
+    folder: Path
+    student: str
+    #: The rows that both were scored on, in words.
+    scored_on: str
+    student_f1: float
+    ensemble_f1: float
+    student_bytes: int
+    ensemble_bytes: int
+    texts_per_second: float
+
+
+def export(
+    run: str | Path,
+    out: str | Path,
+    student: str | MemberSpec | None = None,
+    unlabelled: Sequence[str | Path] = (),
+    options: ReadOptions = AUTOMATIC,
+) -> Export:
+    """Train a student on the ensemble's probabilities for the training rows and any unlabelled texts."""
+    run, folder = Path(run).expanduser(), Path(out).expanduser()
+    check_output(folder, MARKER)
+    if folder.resolve() == (run / "model").resolve():
+        raise InputError(f"{folder}: the export would replace the run's own model. Name another folder.")
+    teacher = read_model_record(run)
+    labels = tuple(teacher["core"]["labels"])
+    training, test = read_rows(run)
+    english = teacher["about"]["settings"]["language"] == "en"
+    spec = member(student or ("minilm" if english else "minilm-multilingual"))
+    if spec.kind == "transformer":
+        spec = replace(spec, kind="onnx-transformer")
+    spec.build(len(labels)).prepare()
+    examples = _with_unlabelled(run, training, test, unlabelled, options)
+    log.info(f"Training {spec.name} on {len(examples.texts):,} texts.")
+    model = _distil(spec, examples, labels)
+    if test.gold is not None:
+        judged, judge, scored_on = test, model, "the test set"
+    else:
+        log.info(
+            f"With no labelled test set, training {spec.name} again without the first fold, to score it."
+        )
+        held_out = training.folds == 1
+        seen = np.concatenate([~held_out, np.ones(len(examples.texts) - len(held_out), bool)])
+        judge = _distil(spec, _take(examples, np.flatnonzero(seen)), labels)
+        judged = training.take(held_out)
+        scored_on = "the first fold (optimistic for the student, whose teacher saw it)"
+    started = time.perf_counter()
+    probabilities = judge.predict_proba(judged.texts)
+    speed = len(judged.texts) / (time.perf_counter() - started)
+    assert judged.gold is not None
+    own, theirs = (
+        score(judged.gold, it.argmax(axis=1), len(labels)).macro_f1 for it in (probabilities, judged.taught)
+    )
+    note = f"{spec.name} is distilled from the ensemble's probabilities for {len(examples.texts):,} texts."
+    scores = {scored_on: own, "the same, by the ensemble": theirs}
+    notes = [note, *teacher["about"]["notes"]]
+    replace(model, about={**teacher["about"], "scores": scores, "notes": notes}).save(folder)
+    return Export(folder, spec.name, scored_on, own, theirs, _size(folder), _size(run / "model"), speed)
+
+
+def _with_unlabelled(
+    run: Path, training: StoredRows, test: StoredRows, sources: Sequence[str | Path], options: ReadOptions
+) -> Examples:
+    """Out-of-fold probabilities for the training rows, whose labels the saved model has partly memorised."""
+    offered = [text for source in sources for text in load_all_rows(source, options, need_labels=False).texts]
+    if not offered:
+        return Examples(training.texts, training.taught)
+    known = set(duplicate_keys([*training.texts, *test.texts]))
+    fresh = {
+        key: text for key, text in zip(duplicate_keys(offered), offered, strict=True) if key not in known
+    }
+    texts = [text for text in fresh.values() if text.strip()]
+    log.info(
+        f"Unlabelled texts left out as empty, repeated, or matching a row of the run: {len(offered) - len(texts):,}."
+    )
+    teacher, parts = Ensemble.load(run), [training.taught]
+    with bar("Labelling", len(texts)) as advance:
+        for start in range(0, len(texts), CHUNK):
+            parts.append(teacher.predict_proba(texts[start : start + CHUNK]))
+            advance(len(parts[-1]))
+    return Examples([*training.texts, *texts], np.concatenate(parts))
+
+
+def _take(examples: Examples, rows: Integers) -> Examples:
+    return Examples([examples.texts[row] for row in rows], examples.targets[rows])
+
+
+def _distil(spec: MemberSpec, examples: Examples, labels: tuple[str, ...]) -> Ensemble:
+    trained = TrainedMember.fit(spec, Lesson(examples))
+    # A weaker model hedges towards the large class. Move its threshold to where it best copies the teacher.
+    sample = _take(examples, np.random.default_rng(0).permutation(len(examples.texts))[:_THRESHOLD_ROWS])
+    priors: Floats = normalise(examples.targets.mean(axis=0) + 1e-9)
+    power = tune_power(trained.predict_proba(sample.texts), priors, sample.targets.argmax(axis=1))
+    return Ensemble(labels, (trained,), Vote((1.0,), power), tuple(priors.tolist()))
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
