@@ -152,7 +152,7 @@ def test_every_entry_gives_credit_and_meanings():
         ),
         (
             "solid-c",
-            "solid/task_c_distant_ann.tsv",
+            "solid/task_c_distant.tsv",
             "id\ttext\taverage_ind\taverage_grp\taverage_oth\n"
             "1\tyou all\t0.2\t0.6\t0.1\n2\tyou fool\t0.8\t0.1\t0\n",
             ("GRP", "IND"),
