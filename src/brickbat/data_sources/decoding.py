@@ -14,9 +14,7 @@ from brickbat.errors import InputError
 
 #: Files joined with `cat` carry one at each seam.
 BYTE_ORDER_MARK = "\ufeff"
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-#: Posts can hold control characters, which the detector would take for a binary file.
-_CONTROLS_TO_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 
 
 class Lines:
@@ -53,7 +51,7 @@ def _detect(file: IO[bytes], name: str) -> str:
     # The encodings agree on ASCII, so the first block with any other byte is the one that tells.
     head = peek(file, BLOCK)
     telling = next((block for block in iter(partial(file.read, BLOCK), b"") if not block.isascii()), head)
-    sample = (telling + file.read(16)).translate(_CONTROLS_TO_SPACES)
+    sample = telling + file.read(16)
     encoding = chardet.detect(sample, max_bytes=2 * BLOCK, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(
