@@ -5,6 +5,9 @@ import re
 from brickbat.data_sources.options import ReadOptions
 
 _POST = "tweet|comment|post|message|sentence|content|body|utterance|review|document"
+_TRANSLATED = (
+    "texto|texte|testo|comentario|commentaire|kommentar|yorum|metin|текст|комментарий|文本|评论|内容"
+)
 _HARM = (
     "toxic|toxicity|severe_toxic|obscene|threat|insult|identity_hate|offensive|offense|offence|hate|hateful"
     "|hate_?speech|abusive|abuse|sexist|sexism|misogynous|misogyny|racist|racism|hof|hs|spam"
@@ -12,7 +15,7 @@ _HARM = (
 
 TEXT = (
     re.compile("texts?"),
-    re.compile(f"({_POST})s?|({_POST}|full|raw)_?(text|body|content)|test_case|texto|texte|kommentar"),
+    re.compile(f"({_POST})s?|({_POST}|full|raw)_?(text|body|content)|test_case|text_?original|{_TRANSLATED}"),
 )
 PREDICTION = re.compile("((y|label|class|model)_)?(predictions?|predicted|preds?)(_(label|class))?")
 LABEL = (
@@ -32,7 +35,10 @@ ID = (
 #: Columns with few values that are not labels.
 BOOKKEEPING = re.compile(
     r"(\w+_)?(id|split|set|fold|lang|language|source|dataset|platform|date|time|year|count|user|author|annotator)"
+    r"|(author|user|channel|video|thread|parent)_?(id|name)"
 )
+#: Words that are labels far more often than they name a column.
+LABEL_VALUE = re.compile("off|not|yes|no|true|false|ok|none|neither|normal")
 
 
 def name_key(name: str) -> str:
@@ -41,7 +47,9 @@ def name_key(name: str) -> str:
 
 
 def is_text_name(cell: str) -> bool:
-    return len(cell) < 40 and any(tier.fullmatch(name_key(cell)) for tier in TEXT)
+    """Whether a name is usual for texts. Of a nested field such as `data.text`, the last part counts."""
+    field = cell.rstrip(".").rpartition(".")[2]
+    return len(field) < 40 and any(tier.fullmatch(name_key(field)) for tier in TEXT)
 
 
 def names_a_column(cell: str, options: ReadOptions) -> bool:

@@ -104,11 +104,15 @@ def _text_candidates(table: Table, options: ReadOptions) -> list[int]:
     free = _free_columns(table, options)
     if surely := _by_name(table, names.TEXT[:1], free):
         return surely
+    # An author's full name can be longer than the posts, of which many may be only a picture.
+    free = [it for it in free if not _is_bookkeeping(table, it)] or free
     prose = {column: _prose_length(table.values(column)) for column in free}
     longest = max(prose.values(), default=0)
     # Beside the posts, a column called "comment" or "post" may hold a few remarks, or numbers.
     full = [it for it in free if not longest or (prose[it] and len(table.values(it)) > len(table.sample) / 2)]
-    if named := _by_name(table, names.TEXT, full):
+    if named := _by_name(table, names.TEXT, full) or [
+        it for it in full if names.is_text_name(table.columns[it])
+    ]:
         return named
     varied = [it for it in full if not _is_categorical(table.values(it))] or full or free
     if not longest:
@@ -121,8 +125,8 @@ def _text_candidates(table: Table, options: ReadOptions) -> list[int]:
 
 
 def _prose_length(values: list[str]) -> float:
-    """The mean number of letters, counting only cells that are more than one ASCII token."""
-    cells = [value[:500] for value in values[:200]]
+    """The mean number of letters, counting only cells that are more than one ASCII token, and not JSON."""
+    cells = [value[:500] for value in values[:200] if not value.startswith(('{"', '[{"'))]
     lengths = [sum(map(len, _WORD.findall(it))) if " " in it or not it.isascii() else 0 for it in cells]
     return fmean(lengths) if lengths else 0
 
@@ -145,15 +149,17 @@ def _categorical_columns(table: Table, options: ReadOptions, free: list[int]) ->
     rest = [
         column
         for column in free
-        if column not in taken
-        and table.values(column)
-        and not names.BOOKKEEPING.fullmatch(names.name_key(table.columns[column]))
+        if column not in taken and table.values(column) and not _is_bookkeeping(table, column)
     ]
     repeating = [it for it in rest if _is_categorical(table.values(it))]
     varying = [it for it in repeating if len(set(table.values(it))) > 1]
     # In a handful of rows, labels need not repeat.
     short = [it for it in rest if len(table.sample) < 10 and max(map(len, table.values(it))) <= 20]
     return varying or repeating or short
+
+
+def _is_bookkeeping(table: Table, column: int) -> bool:
+    return bool(names.BOOKKEEPING.fullmatch(names.name_key(table.columns[column])))
 
 
 def _is_text(table: Table, column: int) -> bool:

@@ -1,4 +1,4 @@
-"""CSV, TSV and plain text."""
+"""CSV, TSV, plain text and fastText's format."""
 
 import csv
 import re
@@ -14,20 +14,36 @@ from brickbat.data_sources.options import ReadOptions
 from brickbat.data_sources.table import Table
 from brickbat.errors import InputError
 
+_FASTTEXT_LINE = re.compile(r"__label__([^\s,;]+)\s+")
+
 
 def read_delimited(
     lines: Lines, suffix: str, options: ReadOptions, notes: Sequence[str], guarded: bool
 ) -> Table:
     """`guarded` says whether brickbat may have written the file, and so put apostrophes before formulas."""
-    dialect = detect_dialect(lines, suffix, options)
-    if dialect is not None:
-        return grid_table(lines.name, _records(lines, dialect, guarded), options, notes)
     first = next(iter(lines), None)
     if first is None:
         raise no_rows(lines.name)
+    if _FASTTEXT_LINE.match(first):
+        return Table.of(lines.name, ["label", "text"], _fasttext_rows(lines), notes=notes)
+    dialect = detect_dialect(lines, suffix, options)
+    if dialect is not None:
+        return grid_table(lines.name, _records(lines, dialect, guarded), options, notes)
     has_header = names_a_column(first, options)
     rows = without_trailing_blanks([line.rstrip("\r\n")] for line in lines)
     return Table.of(lines.name, next(rows) if has_header else ["text"], rows, has_header, notes)
+
+
+def _fasttext_rows(lines: Lines) -> Iterator[list[str]]:
+    for number, line in enumerate(lines, 1):
+        match = _FASTTEXT_LINE.match(line)
+        label, text = (match[1], line[match.end() :]) if match else ("", line)
+        if _FASTTEXT_LINE.match(text):
+            raise InputError(
+                f"{lines.name}, line {number}: has several labels. Keep one __label__ to a line."
+            )
+        if line.strip():
+            yield [label, text.rstrip("\r\n")]
 
 
 def _records(lines: Lines, dialect: Dialect, guarded: bool) -> Iterator[Numbered]:

@@ -45,7 +45,7 @@ def read_stream(
     guessed = not options.encoding and not lines.encoding.lower().startswith(("utf", "ascii"))
     notes = [f"{name}: read as {lines.encoding}. If letters look wrong, give --encoding."] if guessed else []
     if is_json(lines, suffix):
-        return read_json(lines, suffix, size, notes)
+        return read_json(lines, suffix, size, notes, options)
     return read_delimited(lines, suffix, options, notes, guarded)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from brickbat.data_sources.cells import as_number, cell_text, shown
-from brickbat.data_sources.column_names import names_a_column
+from brickbat.data_sources.column_names import LABEL_VALUE, is_text_name, names_a_column
 from brickbat.data_sources.limits import check_width
 from brickbat.data_sources.options import ReadOptions
 from brickbat.data_sources.table import Row, Table
@@ -16,6 +16,8 @@ from brickbat.errors import InputError
 Numbered = tuple[int, Row]
 _HEAD_ROWS = 200
 _TITLE_ROWS = 20
+#: Punctuation and mentions that no column's name has, or a clause in a script without spaces.
+_SENTENCE_SIGN = re.compile(r"[!,@，。！]|[\u3040-\u9fff]{8}")
 
 
 def grid_table(name: str, grid: Iterable[Numbered], options: ReadOptions, notes: Sequence[str] = ()) -> Table:
@@ -120,6 +122,10 @@ def _looks_like_header(row: list[str], below: list[list[str]]) -> bool:
         return True  # As pandas names columns that have no names.
     if any(as_number(cell) is not None or _shape(cell) in map(_shape, values) for cell, values in columns):
         return False
+    if any(_are_numbers(values) for _, values in columns):
+        return True
+    if not below or _reads_as_labelled_post(columns):
+        return False
     if any(_would_stand_out(cell, values) for cell, values in columns):
         return True
     return len(columns) > 1 and all(len(cell.split()) <= 2 and len(cell) <= 30 for cell, _ in columns)
@@ -130,10 +136,27 @@ def _shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell[:100])
 
 
-def _would_stand_out(cell: str, values: list[str]) -> bool:
-    """Whether `cell` is a word above numbers, a few recurring values, or sentences."""
-    if values and all(as_number(value) is not None for value in values):
+def _are_numbers(values: list[str]) -> bool:
+    return bool(values) and all(as_number(value) is not None for value in values)
+
+
+def _reads_as_labelled_post(columns: list[tuple[str, list[str]]]) -> bool:
+    """Whether a row has a usual label, or one post beside single words. Its label need not recur."""
+    if any(LABEL_VALUE.fullmatch(cell) for cell, _ in columns):
         return True
+    posts = [cell for cell, _ in columns if _reads_as_post(cell)]
+    return len(posts) == 1 and all(cell in posts or " " not in cell for cell, _ in columns)
+
+
+def _reads_as_post(cell: str) -> bool:
+    words = cell.split()
+    if len(words) <= 5 and any(map(is_text_name, words)):  # "Text of the comment"
+        return False
+    return len(words) > 3 or _SENTENCE_SIGN.search(cell) is not None
+
+
+def _would_stand_out(cell: str, values: list[str]) -> bool:
+    """Whether `cell` is a word above a few recurring values, or above sentences."""
     above_sentences = cell.isidentifier() and all(" " in value for value in values)
     return len(values) >= 8 and (above_sentences or len(set(values)) <= len(values) / 3)
 

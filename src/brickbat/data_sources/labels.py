@@ -9,6 +9,7 @@ from brickbat.data_sources.cells import as_number, cell_text, shown
 from brickbat.errors import InputError
 
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+_LIST_OF_ONE = re.compile(r"""\[(["']?)([^"',]*)\1\]""")
 _MISSING_WORDS = frozenset({"null", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "?"})
 
 
@@ -16,7 +17,17 @@ def label_key(label: str) -> str:
     """What spellings of one label share: `OFF`, ` off` and `Off.`, or `0` and `0.0`."""
     plain = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", label)).casefold().split())
     number = as_number(plain)
-    return (plain.removesuffix(".") or plain) if number is None else cell_text(number)
+    # A float would round long codes into one another.
+    if number is not None and abs(number) < 2**53:
+        return cell_text(number)
+    # Turkish writes ı and i as I and İ, which casefold does not undo.
+    return (plain.removesuffix(".") or plain).replace("ı", "i").replace("i\u0307", "i")
+
+
+def _unlisted(cell: str) -> str:
+    """`rude` for `["rude"]`, as annotation tools export a label. An empty list is no label."""
+    match = _LIST_OF_ONE.fullmatch(cell)
+    return match[2] if match else cell
 
 
 def is_missing_word(label: str) -> bool:
@@ -26,12 +37,12 @@ def is_missing_word(label: str) -> bool:
 def unify_spellings(cells: Sequence[str], known: Sequence[str] = ()) -> dict[str, str]:
     """Each cell's label: the spelling in `known`, else its commonest one. A missing label is empty."""
     spellings = {label_key(label): label for label in known}
-    keys = {cell: label_key(cell) for cell, _ in Counter(cells).most_common()}
+    keys = {cell: label_key(_unlisted(cell)) for cell, _ in Counter(cells).most_common()}
     # Beside a single other label, "NA" is a class, such as "not abusive".
     classes = {*keys.values(), *spellings} - _MISSING_WORDS - {""}
     missing = _MISSING_WORDS if len(classes) != 1 else frozenset()
     for cell, key in keys.items():
-        spelling = key if as_number(cell) is not None else " ".join(cell.split())
+        spelling = key if as_number(key) is not None else " ".join(_unlisted(cell).split())
         spellings.setdefault(key, spelling if key and key not in missing else "")
     return {cell: spellings[key] for cell, key in keys.items()}
 
