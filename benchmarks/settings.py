@@ -38,10 +38,8 @@ if __name__ == "__main__":
             loss = -np.log(folds.out_of_fold(first.folds)[np.arange(len(task.gold)), task.gold]).mean()
             seconds = sum(unit.seconds() for unit in folds.units)
             print(
-                f"{corpus}  macro-F1 {f1:.4f}  log loss {loss:.4f}  {seconds:5.0f} s  {folds.spec.name}",
+                f"{corpus}  F1 {f1:.4f}  log loss {loss:.4f}  {seconds:4.0f} s  {folds.spec.name}",
                 flush=True,
             )
         vote = vote_system(run).outcomes[0]
-        print(
-            f"{corpus}  macro-F1 {vote.scores['oof'].macro_f1:.4f}  their vote: {np.round(vote.vote.weights, 2)}"
-        )
+        print(f"{corpus}  F1 {vote.scores['oof'].macro_f1:.4f}  their vote: {np.round(vote.vote.weights, 2)}")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 log = logging.getLogger("brickbat")
-_inside_a_bar = ContextVar("inside_a_bar", default=False)
+_listener: ContextVar[Callable[[float], object] | None] = ContextVar("listener", default=None)
 
 
 class _AboveTheBar(logging.Handler):
@@ -25,27 +25,45 @@ def show_progress() -> None:
 
 
 @contextmanager
+def reporting_to(listener: Callable[[float], object]) -> Iterator[None]:
+    """Inside this block no bar is drawn. `listener` gets the share of the work that is done instead."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
 def bar(title: str, total: float | None, delay: float = 1) -> Iterator[Callable[[float], object]]:
     """Yield a function that advances a bar with the time remaining. It shows after `delay` seconds."""
+    if listener := _listener.get():
+        done = 0.0
+
+        def report(amount: float) -> None:
+            nonlocal done
+            done += amount
+            listener(done / total if total else 0)
+
+        yield report
+        return
+
     from tqdm import tqdm
 
-    terminal = sys.stderr.isatty()
+    known, unknown = (
+        "{desc}: {percentage:3.0f}%|{bar:30}| {elapsed}, {remaining} left",
+        "{desc}: {n:,.0f} in {elapsed}",
+    )
     with tqdm(
         desc=title,
         total=total,
-        disable=_inside_a_bar.get() or not log.isEnabledFor(logging.INFO),
+        disable=not log.isEnabledFor(logging.INFO),
         delay=delay,
-        mininterval=0.2 if terminal else 30,
+        mininterval=0.2 if sys.stderr.isatty() else 30,
         maxinterval=60,
         miniters=0,
         smoothing=0,
-        bar_format="{desc}: {percentage:3.0f}%|{bar:30}| {elapsed}, {remaining} left"
-        if total
-        else "{desc}: {n:,.0f} in {elapsed}",
+        bar_format=known if total else unknown,
     ) as meter:
-        before = _inside_a_bar.get()
-        _inside_a_bar.set(True)
-        try:
-            yield meter.update
-        finally:
-            _inside_a_bar.set(before)
+        # Rounding must not carry the count past its total, at which tqdm warns.
+        yield lambda amount: meter.update(min(amount, total * (1 - 1e-9) - meter.n) if total else amount)

@@ -29,7 +29,7 @@ def test_a_transformer_student_predicts_without_torch_or_tensorflow(
     )
     rows = read_csv(tmp_path / "out.csv")
     assert done.student_f1 == pytest.approx(
-        f1_score(*zip(*((it["label"], it["prediction"]) for it in rows)), average="macro")
+        f1_score(*zip(*((it["label"], it["prediction"]) for it in rows), strict=True), average="macro")
     )
     assert done.student_f1 > 0.85
 

@@ -3,7 +3,7 @@ import pytest
 
 from brickbat.errors import InputError
 from brickbat.experiments.recipe import make_recipe
-from brickbat.models.epochs import EarlyStopping, epochs_for
+from brickbat.models.epochs import EarlyStopping
 from brickbat.models.member import EpochSettings, Examples, Lesson
 from brickbat.models.spec import member
 from brickbat.models.trained import TrainedMember
@@ -80,7 +80,7 @@ def test_pretrained_vectors_carry_over_to_rare_words(name, posts, tmp_path):
 
 def test_small_corpora_get_more_epochs():
     settings = EpochSettings(batch_size=32, epochs=1, min_steps=300, max_epochs=3)
-    assert [epochs_for(settings, rows) for rows in (500, 4800, 10_000, 100_000)] == [3, 2, 1, 1]
+    assert [settings.epochs_for(rows) for rows in (500, 4800, 10_000, 100_000)] == [3, 2, 1, 1]
 
 
 def test_early_stopping_restores_the_best_epoch():

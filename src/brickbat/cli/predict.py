@@ -21,8 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from brickbat.data_sources.file_corpus import count_rows
     from brickbat.ensemble.prediction import predict_file
 
     rows = predict_file(arguments.model, arguments.data, arguments.out, read_options(arguments))
     if arguments.out != "-":
-        log.info(f"Wrote {rows:,} row{'s' * (rows != 1)} to {arguments.out}.")
+        log.info(f"Wrote {count_rows(rows)} to {arguments.out}.")

@@ -14,8 +14,8 @@ brickbat predict THIS_FOLDER posts.csv --out predictions.csv
 
 ## Limits
 
-- The model repeats the judgements, and the biases, of its training labels. Classifiers of this kind often flag
-  harmless mentions of a minority, dialect, and quoted abuse, and miss abuse that is put politely.
+- The model repeats the judgements, and the biases, of its training labels. Classifiers of this kind often
+  flag harmless mentions of a minority, dialect, and quoted abuse, and miss abuse that is put politely.
 - The scores hold for posts like the training posts. On another platform, topic or year, measure again.
 - The probabilities are shifted towards the rare classes, for the best macro-F1. They rank posts well,
   and overstate how likely a rare class is.

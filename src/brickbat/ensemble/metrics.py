@@ -8,7 +8,7 @@ from brickbat.arrays import Floats, Integers
 
 
 def f1_from_counts(hits: Floats, gold: Floats, predicted: Floats) -> tuple[Floats, Floats]:
-    """Each class's F1 (last axis) and their mean over the classes that are in the gold labels or predicted."""
+    """Each class's F1 (last axis) and their mean over the classes that occur or are predicted."""
     per_class = 2 * hits / np.maximum(gold + predicted, 1)
     return per_class, per_class.sum(axis=-1) / (gold + predicted > 0).sum(axis=-1)
 

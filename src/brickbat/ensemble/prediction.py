@@ -15,6 +15,9 @@ from brickbat.errors import InputError
 from brickbat.models.trained import CHUNK
 from brickbat.progress import bar, log
 
+#: Members of a higher cost take far longer over a row than reading it twice does.
+_WORTH_COUNTING = 10
+
 
 def prediction_columns(labels: Sequence[str]) -> list[str]:
     return ["prediction", *(f"p_{label}" for label in labels)]
@@ -39,10 +42,14 @@ def predict_file(
     added = prediction_columns(ensemble.labels)
     kept = [_make_way(name, [*table.columns, *added]) if name in added else name for name in table.columns]
     written = 0
+    slow = max(member.spec.implementation.cost for member in ensemble.members) > _WORTH_COUNTING
+    rereadable = str(data) != "-" and (Path(data).is_file() or not Path(data).exists())
+    # A first pass gives the bar its end, and finds a bad row before an hour is spent on those above it.
+    total = sum(1 for _ in open_table(data, options).rows) if slow and rereadable else None
 
     def rows() -> Iterator[list[Any]]:
         nonlocal written
-        with bar("Predicting", None) as advance:
+        with bar("Predicting", total) as advance:
             while chunk := list(islice(table.rows, CHUNK)):
                 probabilities = ensemble.predict_proba([cell_text(row[column]) for row in chunk])
                 cells = prediction_cells(ensemble.labels, probabilities)
@@ -55,7 +62,7 @@ def predict_file(
 
 
 def _make_way(name: str, taken: Sequence[str]) -> str:
-    """The new name of an input column, such as an earlier model's `prediction`, that an added one displaces."""
+    """The new name of an input column that an added one displaces, such as an earlier `prediction`."""
     while name in taken:
         name = f"input_{name}"
     return name

@@ -100,7 +100,7 @@ def _with_unlabelled(
     }
     texts = [text for text in fresh.values() if text.strip()]
     log.info(
-        f"Unlabelled texts left out as empty, repeated, or matching a row of the run: {len(offered) - len(texts):,}."
+        f"Unlabelled texts left out as empty, repeated or already in the run: {len(offered) - len(texts):,}."
     )
     teacher, parts = Ensemble.load(run), [training.taught]
     with bar("Labelling", len(texts)) as advance:

@@ -1,4 +1,4 @@
-"""From a task and a recipe to a finished run. The command line, the classifier and the studies all come here."""
+"""From a task and a recipe to a finished run. `train`, the classifier and the studies all come here."""
 
 import time
 from collections.abc import Iterator

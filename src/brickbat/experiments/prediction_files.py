@@ -113,7 +113,7 @@ def _joined(truth: _Answers, guesses: _Answers, rows: Sequence[int]) -> list[str
     if truth.ids is None or guesses.ids is None or truth.ids == guesses.ids:
         if len(guesses.labels) != len(truth.labels):
             raise InputError(
-                f"{guesses.name} has {len(guesses.labels):,} rows and {truth.name} has {len(truth.labels):,}. "
+                f"{guesses.name} has {len(guesses.labels):,} rows, but {truth.name} {len(truth.labels):,}. "
                 "Give both files the same rows, or an id column."
             )
         return [guesses.labels[row] for row in rows]
@@ -121,9 +121,7 @@ def _joined(truth: _Answers, guesses: _Answers, rows: Sequence[int]) -> list[str
         seen: set[str] = set()
         for id_ in answers.ids or ():
             if id_ in seen:
-                raise InputError(
-                    f"{answers.name}: the id {shown(id_)} is on two rows. Give each row its own id."
-                )
+                raise InputError(f"{answers.name}: the id {shown(id_)} is on two rows. Make the ids unique.")
             seen.add(id_)
     by_id = dict(zip(guesses.ids, guesses.labels, strict=True))
     if missing := [truth.ids[row] for row in rows if truth.ids[row] not in by_id]:

@@ -42,7 +42,8 @@ class System:
 
     def predictions(self, split: str) -> Integers:
         """Class numbers, as (seeds, rows)."""
-        return np.argmax([it.out_of_fold if split == "oof" else it.test for it in self.outcomes], axis=-1)
+        probabilities = np.array([it.out_of_fold if split == "oof" else it.test for it in self.outcomes])
+        return np.asarray(probabilities.argmax(axis=-1))
 
 
 def vote_system(

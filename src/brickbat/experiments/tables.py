@@ -62,15 +62,14 @@ def _captions(comparison: Comparison) -> tuple[str, str]:
     over = f"{folds} folds" + f" of {seeds} seeds" * (seeds > 1)
     systems = (
         f"Macro-F1, as mean ± sd over {over}. Bold marks the best system and all that are not significantly "
-        "worse, by a two-tailed paired t-test with the Nadeau-Bengio correction, at 0.05 after Holm's correction."
+        "worse, by a two-tailed paired t-test with the Nadeau-Bengio correction, at 0.05 after "
+        "Holm's correction."
     )
-    pairs = "Differences in macro-F1. Each column of p-values has Holm's correction. The corrected t-test is the verdict."
+    pairs = "Differences in macro-F1. All p-values have Holm's correction. The corrected t is the verdict."
     if comparison.intervals:
         systems += " Test intervals come from a bootstrap over the test rows."
     if seeds > 1:
-        pairs += (
-            " Welch's test over the seeds ignores which rows were sampled, and finds too many differences."
-        )
+        pairs += " Welch's test over the seeds ignores which rows were sampled, and so finds too much."
     return systems, pairs
 
 

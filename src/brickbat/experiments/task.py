@@ -6,6 +6,7 @@ import numpy as np
 
 from brickbat.arrays import Integers
 from brickbat.data_sources.corpus import Corpus
+from brickbat.data_sources.file_corpus import count_rows
 from brickbat.data_sources.folds import assign_folds, families
 from brickbat.errors import InputError
 from brickbat.text.keys import duplicate_keys
@@ -65,7 +66,7 @@ class Task:
                 )
                 fewer = f"use --folds {distinct}, " * (distinct > 1)
                 raise InputError(
-                    f'{self.corpus.name}: the class "{label}" has {len(own)} row{"s" * (len(own) != 1)}{left}{joined}. '
+                    f'{self.corpus.name}: the class "{label}" has {count_rows(len(own))}{left}{joined}. '
                     f"That is too few for {count} folds: {fewer}add rows, or merge it with another class."
                 )
         return assign_folds(self.gold, self.family, count, seed)

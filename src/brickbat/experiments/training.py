@@ -9,6 +9,7 @@ from brickbat.data_sources.corpus import Corpus
 from brickbat.data_sources.loading import corpus_language, load_corpus, load_own_test, load_test
 from brickbat.data_sources.options import AUTOMATIC, ReadOptions
 from brickbat.experiments import run_folder
+from brickbat.experiments.cross_validation import CrossValidation
 from brickbat.experiments.fitting import Stopwatch, build_model, cross_validate, unused_members
 from brickbat.experiments.recipe import Source, make_recipe
 from brickbat.experiments.significance import Comparison, compare_systems
@@ -70,14 +71,22 @@ def train(
         run = cross_validate(task, recipe, jobs, stopwatch)
         with stopwatch.stage("scoring"):
             comparison = compare_systems(task, all_systems(run))
-        ensemble = comparison.systems[-1]
-        notes = (*task.notes(), *run.notes, *unused_members(run, ensemble))
-        with writing(folder, run_folder.MARKER) as draft:
-            with stopwatch.stage("saving"):
-                build_model(run, ensemble).save(draft / "model")
-                write_tables(draft, comparison, task.labels, notes)
-                run_folder.write_predictions(draft, run, ensemble)
-                write_rows(draft, run, ensemble)
-            record = run_folder.run_record(run, ensemble, notes)
-            write_json(draft / run_folder.MARKER, {**record, "seconds": stopwatch.seconds})
+        return save_run(folder, run, comparison, stopwatch)
+
+
+def save_run(
+    folder: Path, run: CrossValidation, comparison: Comparison, stopwatch: Stopwatch | None = None
+) -> Result:
+    """Write a run's folder. The comparison's last system must be the vote of all the run's members."""
+    stopwatch = stopwatch or Stopwatch()
+    ensemble = comparison.systems[-1]
+    notes = (*run.task.notes(), *run.notes, *unused_members(run, ensemble))
+    with writing(folder, run_folder.MARKER) as draft:
+        with stopwatch.stage("saving"):
+            build_model(run, ensemble).save(draft / "model")
+            write_tables(draft, comparison, run.task.labels, notes)
+            run_folder.write_predictions(draft, run, ensemble)
+            write_rows(draft, run, ensemble)
+        record = run_folder.run_record(run, ensemble, notes)
+        write_json(draft / run_folder.MARKER, {**record, "seconds": stopwatch.seconds})
     return Result(folder, comparison, record["vote"]["weights"], notes)

@@ -60,8 +60,10 @@ class Unit:
         )
 
     def cost(self) -> float:
-        kind = self.spec.implementation
-        return kind.start_up + kind.cost * sum(map(len, self.lesson.examples.texts)) / 1e6
+        """Roughly its seconds on one core."""
+        texts, member = self.lesson.examples.texts, self.spec.build(self.lesson.examples.targets.shape[1])
+        megabytes = sum(map(len, texts)) / 1e6
+        return float(member.start_up + member.cost * member.settings.effort(len(texts)) * megabytes)
 
     def is_done(self) -> bool:
         try:
@@ -71,7 +73,7 @@ class Unit:
             return False
         return whole
 
-    def run(self) -> "Path":
+    def run(self) -> None:
         started = time.perf_counter()
         try:
             trained = TrainedMember.fit(self.spec, replace(self.lesson, threads=threads_per_unit()))
@@ -93,7 +95,6 @@ class Unit:
             raise BrickbatError(
                 f"{self.title} failed: {str(error).strip() or type(error).__name__}"
             ) from error
-        return self.folder
 
     def probabilities(self) -> Floats:
         return np.asarray(np.load(self.folder / _HELD_OUT))

@@ -1,4 +1,4 @@
-"""How long a network trains, in Keras and in torch alike."""
+"""When a network's training stops, in Keras and in torch alike."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,11 +10,6 @@ import numpy as np
 from brickbat.arrays import Floats
 from brickbat.errors import BrickbatError
 from brickbat.models.member import EpochSettings, Lesson
-
-
-def epochs_for(settings: EpochSettings, rows: int) -> int:
-    wanted = round(settings.min_steps / math.ceil(rows / settings.batch_size))
-    return max(settings.epochs, min(settings.max_epochs, wanted))
 
 
 def check_loss(loss: float) -> None:

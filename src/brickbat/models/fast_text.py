@@ -21,7 +21,9 @@ _TABLE = 4_000_000
 
 class FastTextSettings(VectorSettings):
     dimension: PositiveInt = 32
-    epochs: PositiveInt = 10
+    epochs: PositiveInt = 7
+    #: A small corpus gets more epochs, to show this many rows in all.
+    min_rows: NonNegativeInt = 15_000
     learning_rate: PositiveFloat = 0.3
     word_ngrams: PositiveInt = 2
     #: The lengths of character n-grams. A longest of 0 switches them off.
@@ -58,7 +60,7 @@ class FastText(Member[FastTextSettings]):
             self._model = fasttext.train_supervised(
                 str(rows),
                 dim=dimension,
-                epoch=settings.epochs,
+                epoch=max(settings.epochs, settings.min_rows // len(lines)),
                 lr=settings.learning_rate,
                 wordNgrams=settings.word_ngrams,
                 minn=settings.shortest_subword,

@@ -19,7 +19,7 @@ from brickbat.text.vectors import words
 
 class LinearSettings(Settings):
     #: The inverse of the regularisation strength.
-    c: PositiveFloat = 4.0
+    c: PositiveFloat = 3.0
     #: The longest character n-gram. The shortest has two characters.
     characters: PositiveInt = 5
     max_features: PositiveInt = 200_000

@@ -1,5 +1,6 @@
 """The contract that every member fulfils."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,10 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    def effort(self, rows: int) -> float:
+        """How many times its kind's usual `cost` a fit with these settings takes."""
+        return 1.0
+
 
 class EpochSettings(Settings):
     """The settings of members that learn in batches."""
@@ -31,6 +36,13 @@ class EpochSettings(Settings):
     patience: PositiveInt | None = None
     #: A longer training text keeps its start and its end. Prediction reads all of a text.
     max_tokens: int = Field(128, ge=8)
+
+    def epochs_for(self, rows: int) -> int:
+        wanted = round(self.min_steps / math.ceil(rows / self.batch_size))
+        return max(self.epochs, min(self.max_epochs, wanted))
+
+    def effort(self, rows: int) -> float:
+        return self.epochs_for(rows)
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,7 @@ class Lesson:
     threads: int | None = None
 
     def weighted_targets(self) -> Floats:
-        return self.examples.targets * np.asarray(self.loss.class_weights or 1.0)
+        return self.examples.targets * np.asarray(self.loss.class_weights or 1.0, dtype=np.float64)
 
 
 S = TypeVar("S", bound=Settings)

@@ -27,7 +27,9 @@ _LONE = re.compile("([\u0e00-\u0eff\u2000-\u2bff\u3000-\u9fff\ufe0f\U0001f000-\U
 
 def _words(texts: Sequence[str]) -> list[bytes]:
     """All the texts' words in one list. A few passes over one buffer beat any pass over each text."""
-    spaced = [text if text.isascii() else " ".join(_LONE.split(text)).lower() for text in texts]
+    spaced = [
+        text if text.isascii() else " ".join(_LONE.split(text)).lower().replace("\xa0", " ") for text in texts
+    ]
     buffer = " \0 ".join(["", *spaced]).encode().translate(_ASCII)
     return buffer.replace(b"!", b" ! ").replace(b"?", b" ? ").split()
 

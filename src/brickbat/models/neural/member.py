@@ -22,7 +22,7 @@ class Neural(Member[NeuralSettings]):
     schema = NeuralSettings
     libraries = ("keras", "gensim", "tf2onnx")
     takes_focal_loss = True
-    cost = 10.0
+    cost = 4.0
     start_up = 6.0
 
     def prepare(self) -> Any:
@@ -45,7 +45,7 @@ class Neural(Member[NeuralSettings]):
             size = self.settings.dimension
             vectors = train_vectors(sentences, self._numbers, size, seed)
         # Words without a vector are drawn like the others, as in Ibrahim et al.
-        known = np.array(list(vectors.values()) or [-0.1, 0.1])
+        known = np.array(list(vectors.values()) if vectors else [-0.1, 0.1])
         table = np.random.default_rng(seed).normal(known.mean(), known.std(), (len(self._numbers) + 2, size))
         for word, vector in vectors.items():
             table[self._numbers[word]] = vector

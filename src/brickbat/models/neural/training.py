@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from brickbat.arrays import Floats, softmax
-from brickbat.models.epochs import EarlyStopping, check_loss, epochs_for
+from brickbat.models.epochs import EarlyStopping, check_loss
 from brickbat.models.member import Lesson
 from brickbat.models.neural.batching import batches
 from brickbat.models.neural.framework import keras, tf, tf2onnx
@@ -49,7 +49,7 @@ def train_network(
     targets = lesson.weighted_targets().astype(np.float32)
     classes = targets.shape[1]
     network = build_network(settings, embeddings, classes)
-    epochs = epochs_for(settings, len(texts))
+    epochs = settings.epochs_for(len(texts))
     steps = epochs * sum(1 for _ in batches(texts, range(len(texts)), settings.batch_size))
     optimiser = keras.optimizers.Adam(
         keras.optimizers.schedules.PolynomialDecay(settings.learning_rate, steps, 0)

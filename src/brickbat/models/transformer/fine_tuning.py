@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 
 from brickbat.arrays import Floats, softmax
-from brickbat.models.epochs import EarlyStopping, check_loss, epochs_for
+from brickbat.models.epochs import EarlyStopping, check_loss
 from brickbat.models.member import Lesson
 from brickbat.models.transformer.network import Network
 from brickbat.models.transformer.packing import Tokens
@@ -50,7 +51,7 @@ def _batches(
 
 def _optimiser(network: Network, settings: TransformerSettings) -> torch.optim.Optimizer:
     body = [weight for name, weight in network.trained_parameters() if not name.startswith("head.")]
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [weight for weight in body if weight.ndim > 1], "weight_decay": settings.weight_decay},
         {"params": [weight for weight in body if weight.ndim <= 1]},
         {"params": list(network.head.parameters()), "lr": settings.head_learning_rate},
@@ -65,7 +66,7 @@ def fine_tune(
     texts: Sequence[Tokens],
     validation: Sequence[Tokens] = (),
 ) -> None:
-    epochs = epochs_for(settings, len(texts))
+    epochs = settings.epochs_for(len(texts))
     steps = epochs * math.ceil(len(texts) / settings.batch_size)
     optimiser = _optimiser(network, settings)
     schedule = torch.optim.lr_scheduler.LambdaLR(

@@ -28,7 +28,7 @@ class Transformer(Member[TransformerSettings]):
     schema = TransformerSettings
     libraries = ("torch", "transformers", "tokenizers")
     takes_focal_loss = True
-    cost = 100.0
+    cost = 40.0
     start_up = 3.0
 
     network: Network
@@ -125,7 +125,7 @@ class Transformer(Member[TransformerSettings]):
 def _pretrained_tokenizer(folder: Path) -> Tokenizer:
     try:
         tokenizer = quiet_transformers().AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        backend = tokenizer.backend_tokenizer
+        backend: Tokenizer = tokenizer.backend_tokenizer
     except (OSError, ValueError, AttributeError, ImportError) as error:
         raise InputError(
             f"{folder}: cannot load this model's tokenizer: {str(error).splitlines()[0]}"

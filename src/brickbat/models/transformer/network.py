@@ -138,7 +138,8 @@ def read_config(folder: Path) -> Any:
 
 def _load_encoder(folder: Path, layers: int | None) -> Any:
     config = read_config(folder)
-    options = {}
+    # Named, because a folder's own choice of attention could be a kernel to download and run.
+    options: dict[str, Any] = {"attn_implementation": "eager"}
     if config.model_type in _BERT_SHAPED:
         options["add_pooling_layer"] = False
         config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)

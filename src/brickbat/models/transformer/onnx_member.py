@@ -24,7 +24,7 @@ class OnnxTransformer(Member[TransformerSettings]):
     schema = TransformerSettings
     libraries = ("torch", "transformers", "tokenizers", "onnxruntime")
     takes_focal_loss = True
-    cost = 100.0
+    cost = 40.0
     start_up = 5.0
 
     def _trainer(self) -> Any:

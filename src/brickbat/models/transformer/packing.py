@@ -57,7 +57,7 @@ class Packing:
         shapes = [(count, 1 if one_per_text else length) for count, length in self.runs]
         sizes = [count * length for count, length in shapes]
         parts = torch.split(states, [*sizes, len(states) - sum(sizes)])
-        return [part.unflatten(0, shape) for part, shape in zip(parts, shapes, strict=False)]
+        return [torch.unflatten(part, 0, shape) for part, shape in zip(parts, shapes, strict=False)]
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, heads: int, pooled: bool) -> Tensor:
         """With `pooled` there is one query for each text, not for each token."""

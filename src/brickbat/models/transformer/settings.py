@@ -21,3 +21,8 @@ class TransformerSettings(EpochSettings):
     dropout: float = Field(0.0, ge=0, lt=1)
     #: How the folds' models are joined. Averaged weights predict at the cost of one model.
     average: Literal["weights", "probabilities"] = "weights"
+
+    def effort(self, rows: int) -> float:
+        # The last layer runs for one token a text, and the frozen layers cost each fold about half a layer.
+        trained = 13 if self.trained_layers == "all" else self.trained_layers
+        return self.epochs_for(rows) * (trained - 0.7) + 0.5

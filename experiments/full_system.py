@@ -1,0 +1,71 @@
+"""The full system, beside each of its members and beside itself with one part taken away.
+
+CNN-BiLSTM, fastText and RoBERTa learn HASOC 2019 by five folds, merged with OLID and HASOC 2020, with the
+minority class back-translated, and are joined by weighted soft voting.
+
+  paper  All of RoBERTa, with the learning rate and early stopping of Kovács et al.; five seeds. For a GPU.
+  cpu    One seed, no early stopping, and RoBERTa's lower nine layers, of which two are trained.
+  toy    Every step on the bundled posts, with two folds and two layers of RoBERTa.
+"""
+
+from dataclasses import replace
+
+from brickbat.experiments.fitting import cross_validate
+from brickbat.experiments.recipe import make_recipe
+from brickbat.experiments.run_folder import claim
+from brickbat.experiments.significance import compare_systems
+from brickbat.experiments.studies import present_corpora, run_study
+from brickbat.experiments.systems import all_systems, vote_system
+from brickbat.experiments.tables import systems_grid
+from brickbat.experiments.training import demo_corpus, load_task, save_run
+from brickbat.markup import plain_table
+
+PAPER = {
+    "roberta.layers": 12,
+    "roberta.trained_layers": "all",
+    "roberta.pooling": "first",
+    "roberta.dropout": 0.1,
+    "roberta.batch_size": 8,
+    "roberta.learning_rate": 1e-5,
+    "roberta.head_learning_rate": 1e-5,
+    "roberta.epochs": 20,
+    "roberta.patience": 2,
+    "roberta.average": "probabilities",
+    "cnn-bilstm.epochs": 20,
+    "cnn-bilstm.patience": 2,
+}
+PROFILES = {
+    "paper": {"seeds": 5, "settings": PAPER},
+    "cpu": {},
+    "toy": {
+        "folds": 2,
+        "settings": {"roberta.layers": 2, "roberta.trained_layers": 1, "cnn-bilstm.max_epochs": 3},
+    },
+}
+
+
+def study(out, profile):
+    if profile == "toy":
+        posts = demo_corpus()
+        task, extra = (
+            load_task(posts.take(range(200)), posts.take(range(200, 300))),
+            [posts.take(range(300, 400))],
+        )
+    else:
+        task, extra = load_task("hasoc2019-en"), present_corpora(["olid-a", "hasoc2020-en"])
+    recipe = make_recipe(lineup="full-system", extra=extra, **PROFILES[profile])
+    without = {"no back-translation": replace(recipe, balance=make_recipe().balance)}
+    if extra:
+        without["no merge"] = replace(recipe, extra=())
+    with claim(out):
+        full = cross_validate(task, recipe)
+        *members, ensemble = all_systems(full)
+        ablations = [vote_system(cross_validate(task, other), name) for name, other in without.items()]
+        ablations.append(vote_system(full, "equal weights", voting="equal"))
+        comparison = compare_systems(task, [*members, *ablations, ensemble])
+        save_run(out, full, comparison)
+    print(plain_table(systems_grid(comparison)))
+
+
+if __name__ == "__main__":
+    run_study(study, __doc__)
