@@ -77,7 +77,7 @@ def member(name: "str | Path | MemberSpec", **settings: Any) -> MemberSpec:
     if name.lower().startswith("hf:"):
         return replace(member("bert", **{"model": name[3:], **settings}), name=name)
     preset = read_preset("member", name)
-    check_keys(preset, ("about", "base", "kind", "cleaning", "settings"), f"key in {name}")
+    check_keys(preset, ("about", "citation", "base", "kind", "cleaning", "settings"), f"key in {name}")
     spec = member(preset["base"]) if "base" in preset else MemberSpec(name, "", {}, ())
     own_name = PurePath(name).stem if name.lower().endswith(".toml") else name.lower()
     spec = replace(spec, name=own_name, kind=preset.get("kind", spec.kind))
