@@ -103,6 +103,12 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
+    def flag(self, X: Iterable[str], min_precision: float, labels: Any = ()) -> NDArray[np.bool_]:
+        """The `flagged` column of `predict --min-precision`, for one of `labels` or else the harmful ones."""
+        check_is_fitted(self)
+        rule = self.model_.flagging.at(min_precision, [str(it) for it in np.atleast_1d(labels)])
+        return rule.apply(self.model_.predict_proba(_texts(X)))
+
     def save(self, folder: str | Path) -> None:
         """Write a folder for `brickbat.load` and `brickbat predict`."""
         check_is_fitted(self)

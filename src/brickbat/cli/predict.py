@@ -2,6 +2,7 @@
 
 import argparse
 
+from brickbat.cli.flagging import add_precision_options
 from brickbat.cli.reading import add_read_options, read_options
 from brickbat.progress import log
 
@@ -17,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=".csv, .tsv, .jsonl, .xlsx, .parquet, or - for standard output",
     )
+    add_precision_options(parser, "add a column `flagged`")
     add_read_options(parser)
 
 
@@ -24,6 +26,13 @@ def run(arguments: argparse.Namespace) -> None:
     from brickbat.data_sources.file_corpus import count_rows
     from brickbat.ensemble.prediction import predict_file
 
-    rows = predict_file(arguments.model, arguments.data, arguments.out, read_options(arguments))
+    rows = predict_file(
+        arguments.model,
+        arguments.data,
+        arguments.out,
+        read_options(arguments),
+        min_precision=arguments.min_precision,
+        flag=arguments.flag,
+    )
     if arguments.out != "-":
         log.info(f"Wrote {count_rows(rows)} to {arguments.out}.")

@@ -1,10 +1,13 @@
 """The model card. It gives counts and scores, and quotes no training text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from brickbat.ensemble.flagging import Flagging
+from brickbat.ensemble.harm import labels_text
 from brickbat.markup import markdown_table, markdown_text
 
+_PRECISIONS = (0.5, 0.7, 0.8, 0.9, 0.95)
 _USE_AND_LIMITS = """\
 ## Use
 
@@ -24,7 +27,9 @@ brickbat predict THIS_FOLDER posts.csv --out predictions.csv
 """
 
 
-def model_card(weights: Mapping[str, float], power: float, about: Mapping[str, Any]) -> str:
+def model_card(
+    weights: Mapping[str, float], power: float, flagging: Flagging, about: Mapping[str, Any]
+) -> str:
     members = [["member", "weight"], *([name, f"{weight:.3f}"] for name, weight in weights.items())]
     counts = [
         ["label", "training rows"],
@@ -38,7 +43,6 @@ def model_card(weights: Mapping[str, float], power: float, about: Mapping[str, A
         ["setting", "value"],
         *([name, str(value)] for name, value in about.get("settings", {}).items()),
     ]
-    notes = "".join(f"- {markdown_text(note)}\n" for note in about.get("notes", ()))
     parts = [
         "# Offensive-language classifier\n",
         f"Trained with brickbat on {markdown_text(about.get('data', 'unnamed data'))}.\n",
@@ -48,9 +52,44 @@ def model_card(weights: Mapping[str, float], power: float, about: Mapping[str, A
         f"The vote is divided by the class priors to the power {power:g}.\n",
         "## Scores\n",
         markdown_table(scores),
-        notes,
+        _listed(about.get("notes", ())),
+        *_operating_points(flagging),
+        *_hatecheck(about.get("hatecheck")),
         "## Settings\n",
         markdown_table(settings),
         _USE_AND_LIMITS,
     ]
     return "\n".join(filter(None, parts))
+
+
+def _listed(notes: Iterable[str]) -> str:
+    return "".join(f"- {markdown_text(note)}\n" for note in notes)
+
+
+def _operating_points(flagging: Flagging) -> list[str]:
+    rows = [
+        [
+            f"{it.target:g}",
+            f"{it.threshold:.3f}",
+            *(f"{n:.1%}" for n in (it.precision, it.recall, it.share_flagged)),
+        ]
+        for it in flagging.points.get(flagging.harmful, ())
+        if it.target in _PRECISIONS
+    ]
+    if not rows:
+        return []
+    return [
+        "## Flagging\n",
+        markdown_text(f"For {labels_text(flagging.harmful)}, measured {flagging.basis}.") + "\n",
+        markdown_table([["--min-precision", "threshold", "precision", "recall", "posts flagged"], *rows]),
+    ]
+
+
+def _hatecheck(audit: Mapping[str, Any] | None) -> list[str]:
+    if not audit:
+        return []
+    return [
+        "## HateCheck (Röttger et al. 2021)\n",
+        _listed(audit["notes"]),
+        *map(markdown_table, audit["tables"]),
+    ]

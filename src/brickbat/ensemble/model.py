@@ -11,11 +11,12 @@ import numpy as np
 
 from brickbat.arrays import Floats
 from brickbat.ensemble.card import model_card
+from brickbat.ensemble.flagging import Flagging
 from brickbat.ensemble.voting import Vote
 from brickbat.errors import InputError
 from brickbat.folders import checksums, first_damaged, is_ours, writing
 from brickbat.models.trained import TrainedMember
-from brickbat.storage import digest, read_json, write_json
+from brickbat.storage import atomic, digest, read_json, write_json
 
 FORMAT = 1
 MARKER = "model.json"
@@ -29,6 +30,7 @@ class Ensemble:
     priors: tuple[float, ...]
     #: Facts for the model card: data, counts, settings and scores. Never a training text.
     about: Mapping[str, Any] = field(default_factory=dict)
+    flagging: Flagging = field(default_factory=Flagging)
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
         """A row for each raw text, and a column for each of `labels`."""
@@ -48,6 +50,7 @@ class Ensemble:
         with writing(folder, MARKER) as draft:
             for number, member in enumerate(self.members, 1):
                 member.save(draft / "members" / str(number))
+            self.flagging.save(draft)
             core = {
                 "labels": self.labels,
                 "weights": self.vote.weights,
@@ -56,10 +59,18 @@ class Ensemble:
                 "files": checksums(draft),
             }
             heading = {"brickbat": version("brickbat"), "format": FORMAT, "checksum": digest(core)}
-            write_json(draft / MARKER, {**heading, "core": core, "about": self.about})
-            (draft / "README.md").write_text(
-                model_card(self.weights(), self.vote.power, self.about), encoding="utf-8"
-            )
+            self._describe(draft, {**heading, "core": core, "about": self.about})
+
+    def add_to_card(self, path: Path, facts: Mapping[str, Any]) -> None:
+        """Add to the `about` of this model as it is saved at `path`. No checksum covers that part."""
+        stored = read_model_record(path)
+        self._describe(model_folder(path), {**stored, "about": {**stored["about"], **facts}})
+
+    def _describe(self, folder: Path, record: Mapping[str, Any]) -> None:
+        card = model_card(self.weights(), self.vote.power, self.flagging, record["about"])
+        with atomic(folder / MARKER) as marker, atomic(folder / "README.md") as readme:
+            write_json(marker, record)
+            readme.write_text(card, encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> "Ensemble":
@@ -71,7 +82,8 @@ class Ensemble:
             raise InputError(f"{folder / damaged}: this file is missing or damaged. Copy the model again.")
         members = [TrainedMember.load(folder / "members" / str(n + 1)) for n in range(len(core["weights"]))]
         vote = Vote(tuple(core["weights"]), core["power"])
-        return cls(tuple(core["labels"]), tuple(members), vote, tuple(core["priors"]), stored["about"])
+        labels, priors = tuple(core["labels"]), tuple(core["priors"])
+        return cls(labels, tuple(members), vote, priors, stored["about"], Flagging.load(folder))
 
 
 def _unpickle(files: Mapping[str, bytes]) -> Ensemble:

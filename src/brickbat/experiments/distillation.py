@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +10,20 @@ import numpy as np
 from brickbat.arrays import Floats, Integers, normalise
 from brickbat.data_sources.loading import load_all_rows
 from brickbat.data_sources.options import AUTOMATIC, ReadOptions
+from brickbat.ensemble.flagging import Flagging
 from brickbat.ensemble.metrics import score
-from brickbat.ensemble.model import MARKER, Ensemble, read_model_record
+from brickbat.ensemble.model import MARKER, Ensemble, model_folder, read_model_record
+from brickbat.ensemble.prediction import predict_texts
 from brickbat.ensemble.thresholds import tune_power
 from brickbat.ensemble.voting import Vote
 from brickbat.errors import InputError
+from brickbat.experiments.estimates import macro_f1
 from brickbat.experiments.stored_rows import StoredRows, read_rows
 from brickbat.folders import check_output
 from brickbat.models.member import Examples, Lesson
 from brickbat.models.spec import MemberSpec, member
-from brickbat.models.trained import CHUNK, TrainedMember
-from brickbat.progress import bar, log
+from brickbat.models.trained import TrainedMember
+from brickbat.progress import log
 from brickbat.text.keys import duplicate_keys
 
 _THRESHOLD_ROWS = 4000
@@ -77,13 +80,20 @@ def export(
     probabilities = judge.predict_proba(judged.texts)
     speed = len(judged.texts) / (time.perf_counter() - started)
     assert judged.gold is not None
-    own, theirs = (
-        score(judged.gold, it.argmax(axis=1), len(labels)).macro_f1 for it in (probabilities, judged.taught)
-    )
+    estimate = macro_f1(judged.gold, probabilities.argmax(axis=1), len(labels))
+    own, theirs = estimate.value, score(judged.gold, judged.taught.argmax(axis=1), len(labels)).macro_f1
     note = f"{spec.name} is distilled from the ensemble's probabilities for {len(examples.texts):,} texts."
     scores = {scored_on: own, "the same, by the ensemble": theirs}
     notes = [note, *teacher["about"]["notes"]]
-    replace(model, about={**teacher["about"], "scores": scores, "notes": notes}).save(folder)
+    reference = {"rows": scored_on, "macro_f1": asdict(estimate)}
+    if test.gold is None:
+        # Against the student's optimistic score, any new rows would look like drift.
+        reference = {**teacher["about"]["reference"], "rows": "its ensemble out of fold"}
+    about = {**teacher["about"], "scores": scores, "reference": reference, "notes": notes}
+    about.pop("hatecheck", None)  # The teacher's audit says nothing of the student.
+    # No training row is held out from a student: each one's label shaped what the others taught it.
+    flagging = replace(Flagging.load(model_folder(run)), points={})
+    replace(model, about=about, flagging=flagging).save(folder)
     return Export(folder, spec.name, scored_on, own, theirs, _size(folder), _size(run / "model"), speed)
 
 
@@ -102,12 +112,8 @@ def _with_unlabelled(
     log.info(
         f"Unlabelled texts left out as empty, repeated or already in the run: {len(offered) - len(texts):,}."
     )
-    teacher, parts = Ensemble.load(run), [training.taught]
-    with bar("Labelling", len(texts)) as advance:
-        for start in range(0, len(texts), CHUNK):
-            parts.append(teacher.predict_proba(texts[start : start + CHUNK]))
-            advance(len(parts[-1]))
-    return Examples([*training.texts, *texts], np.concatenate(parts))
+    taught = predict_texts(Ensemble.load(run), texts)
+    return Examples([*training.texts, *texts], np.concatenate([training.taught, taught]))
 
 
 def _take(examples: Examples, rows: Integers) -> Examples:

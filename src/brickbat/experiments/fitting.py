@@ -3,15 +3,19 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
+from brickbat.ensemble.flagging import Flagging
+from brickbat.ensemble.harm import harmful_labels
 from brickbat.ensemble.model import Ensemble
 from brickbat.ensemble.voting import Vote
 from brickbat.experiments.auto_balance import choose_balance
 from brickbat.experiments.cross_validation import CrossValidation, lay_out
+from brickbat.experiments.estimates import macro_f1
 from brickbat.experiments.recipe import Recipe
 from brickbat.experiments.running import run_units
-from brickbat.experiments.systems import System
+from brickbat.experiments.systems import Outcome, System
 from brickbat.experiments.task import Task
 from brickbat.progress import log
 
@@ -57,16 +61,32 @@ def build_model(run: CrossValidation, system: System) -> Ensemble:
         "data": run.task.corpus.name,
         "counts": run.task.corpus.counts(),
         "scores": {names[split]: scores.macro_f1 for split, scores in outcome.scores.items()},
+        "reference": _reference(run.task, outcome),
+        "meanings": {it: own for it, own in run.task.corpus.meanings.items() if it in run.task.labels},
         "settings": run.recipe.summary(),
         "notes": [*run.notes, *unused_members(run, system)],
     }
+    labels, members = run.task.labels, tuple(member.pooled() for member, _ in voters)
+    weightiest = max(range(len(voters)), key=lambda at: voters[at][1])
+    harmful = harmful_labels(labels, run.task.corpus.meanings, members[weightiest].harmless)
+    caveat = " (optimistic, as the run's scores are)" * any("optimistic" in note for note in run.notes)
+    basis = f"out of fold{caveat}"
     return Ensemble(
-        run.task.labels,
-        tuple(member.pooled() for member, _ in voters),
+        labels,
+        members,
         Vote(tuple(weight for _, weight in voters), outcome.vote.power),
         tuple(first.priors.mean(axis=0).tolist()),
         about,
+        Flagging.measure(labels, harmful, outcome.out_of_fold, run.task.gold, first.folds, basis),
     )
+
+
+def _reference(task: Task, outcome: Outcome) -> dict[str, Any]:
+    """The score that `evaluate` compares new rows with."""
+    rows, gold, probabilities = "out of fold", task.gold, outcome.out_of_fold
+    if task.test_gold is not None and outcome.test is not None:
+        rows, gold, probabilities = "the test set", task.test_gold, outcome.test
+    return {"rows": rows, "macro_f1": asdict(macro_f1(gold, probabilities.argmax(axis=1), task.classes))}
 
 
 def unused_members(run: CrossValidation, system: System) -> list[str]:
