@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from brickbat.classifier import EnsembleClassifier, load
     from brickbat.data_sources.options import ReadOptions
+    from brickbat.ensemble.prediction import predict_file
     from brickbat.errors import BrickbatError, InputError
+    from brickbat.experiments.auditing import audit
     from brickbat.experiments.distillation import export
+    from brickbat.experiments.evaluation import evaluate
     from brickbat.experiments.training import train
     from brickbat.models.spec import member
     from brickbat.progress import show_progress
@@ -17,9 +20,12 @@ __all__ = [
     "EnsembleClassifier",
     "InputError",
     "ReadOptions",
+    "audit",
+    "evaluate",
     "export",
     "load",
     "member",
+    "predict_file",
     "show_progress",
     "train",
 ]
@@ -30,9 +36,12 @@ _HOMES = {
     "EnsembleClassifier": "classifier",
     "InputError": "errors",
     "ReadOptions": "data_sources.options",
+    "audit": "experiments.auditing",
+    "evaluate": "experiments.evaluation",
     "export": "experiments.distillation",
     "load": "classifier",
     "member": "models.spec",
+    "predict_file": "ensemble.prediction",
     "show_progress": "progress",
     "train": "experiments.training",
 }

@@ -1,0 +1,52 @@
+"""Score a saved model on new labelled data, to see whether it still holds."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from brickbat.cli.flagging import add_precision_options
+from brickbat.cli.reading import add_read_options, read_options
+from brickbat.markup import plain_table
+
+_DRIFT = {
+    "lower": "The score is lower than at training, by more than noise.",
+    "higher": "The score is higher than at training, by more than noise.",
+    "none": "The difference from the score at training is within noise.",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a run's folder, its model/, or an export")
+    parser.add_argument("data", metavar="DATA", help="a file of labelled posts, or a corpus's name")
+    parser.add_argument("--label-map", default="", metavar="A=B,C=D", help="DATA's labels in the model's")
+    add_precision_options(parser, "also score the flags")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_read_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from brickbat.data_sources.label_maps import parse_label_map
+    from brickbat.experiments.estimates import rate_text
+    from brickbat.experiments.evaluation import evaluate
+
+    result = evaluate(
+        arguments.model,
+        arguments.data,
+        read_options(arguments),
+        label_map=parse_label_map(arguments.label_map),
+        min_precision=arguments.min_precision,
+        flag=arguments.flag,
+    )
+    if arguments.json:
+        print(json.dumps(asdict(result), indent=1))
+        return
+    scores = {"now": result.macro_f1, f"at training, {result.reference_rows}": result.reference}
+    rows = ([name, f"{it.rows:,}", str(it)] for name, it in scores.items())
+    print(f"\n{plain_table([['', 'rows', 'macro-F1 (95% interval)'], *rows])}")
+    print(f"\n{plain_table(result.classes_grid())}\n")
+    if flags := result.flagged:
+        print(
+            f"The flags here: precision {rate_text(flags.precision)}, recall {rate_text(flags.recall)}, "
+            f"{flags.share_picked:.1%} of posts flagged."
+        )
+    print(_DRIFT[result.drift], *result.warnings, sep="\n")
