@@ -19,6 +19,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def add_training_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-texts",
+        dest="texts",
+        action="store_false",
+        help="quote no post in the run's folder, to share it",
+    )
     add = parser.add_argument_group("members").add_argument
     add(
         "--members",
@@ -45,6 +51,7 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add("--seeds", type=int, default=1, metavar="N", help="repeats, each with new folds (default: 1)")
     add("--seed", type=int, default=0, metavar="N", help="the first seed (default: 0)")
     add("--jobs", type=int, metavar="N", help="units trained at once (default: to suit the cores)")
+    add("--cluster", metavar="ADDRESS", help="train on Dask (tcp://HOST:8786) or Ray (ray:HOST:6379)")
     add = parser.add_argument_group("more data and imbalance").add_argument
     add("--extra", action="append", default=[], metavar="DATA", help="a corpus to merge in; repeatable")
     add("--label-map", default="", metavar="A=B,C=D", help="the extra corpora's labels in DATA's terms")
@@ -73,9 +80,16 @@ def setting(text: str) -> tuple[str, Any]:
 def training_options(arguments: argparse.Namespace) -> dict[str, Any]:
     from brickbat.data_sources.label_maps import parse_label_map
 
-    plain = "members lineup language vectors voting folds seeds seed jobs extra balance translator pivots"
+    plain = (
+        "members lineup language vectors voting folds seeds seed jobs cluster extra balance translator pivots"
+    )
     options = {name: getattr(arguments, name) for name in plain.split()}
-    return {**options, "settings": dict(arguments.set), "label_map": parse_label_map(arguments.label_map)}
+    return {
+        **options,
+        "texts": arguments.texts,
+        "settings": dict(arguments.set),
+        "label_map": parse_label_map(arguments.label_map),
+    }
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -98,9 +112,11 @@ def print_result(result: "Result") -> None:
     for caveat in (note for note in result.notes if "optimistic" in note):
         print(caveat)
     written = {
+        "report.html": "start here: the results in plain words, with charts",
         "scores.csv": "all scores, with each fold's in folds.csv",
         "significance.md": "the tests, also as .tex and .csv",
         "predictions.csv": "predictions, with the out-of-fold ones in oof.csv",
+        "mistakes.csv": "confident mistakes, and likely wrong labels",
         "model": "for `brickbat predict`",
     }
     print(f"\n{plain_table([[str(result.folder / name), what] for name, what in written.items()])}")

@@ -51,6 +51,10 @@ def write_rows(folder: Path, run: "CrossValidation", system: "System") -> None:
     (folder / _FILE).write_bytes(compress(json.dumps(rows, default=np.ndarray.tolist).encode(), 3, mtime=0))
 
 
+def remove_rows(folder: Path) -> None:
+    (folder / _FILE).unlink(missing_ok=True)
+
+
 def read_rows(folder: Path) -> tuple[StoredRows, StoredRows]:
     """The training rows, and the test rows if there were any."""
 
@@ -64,6 +68,7 @@ def read_rows(folder: Path) -> tuple[StoredRows, StoredRows]:
         rows = json.loads(decompress((folder / _FILE).read_bytes()))
     except (OSError, EOFError, ValueError, zlib.error):
         raise InputError(
-            f"{folder / _FILE} is missing or damaged. Give the whole folder that train wrote, not its model/."
+            f"{folder / _FILE} is missing or damaged. Give the whole folder that train wrote, "
+            "not its model/. If it ran with --no-texts, run it again without."
         ) from None
     return stored(rows["training"]), stored(rows["test"])
