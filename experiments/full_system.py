@@ -63,7 +63,7 @@ def study(out, profile):
         ablations = [vote_system(cross_validate(task, other), name) for name, other in without.items()]
         ablations.append(vote_system(full, "equal weights", voting="equal"))
         comparison = compare_systems(task, [*members, *ablations, ensemble])
-        save_run(out, full, comparison)
+        save_run(out, full, comparison, texts=False)
     print(plain_table(systems_grid(comparison)))
 
 

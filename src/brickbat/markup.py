@@ -30,7 +30,10 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(_LATEX))
+    printable = "".join(filter(str.isprintable, " ".join(text.split())))
+    escaped = printable.translate(str.maketrans(_LATEX))
+    # A sign is a minus, and TeX must not join two hyphens into a dash, or "!`" into "¡".
+    return re.sub(r"(?<=[-!?])(?=[-`])", "{}", re.sub(r"(?<!\S)-(?=\d)", "$-$", escaped))
 
 
 def markdown_table(grid: Grid) -> str:
@@ -54,7 +57,12 @@ def latex_table(grid: Grid, caption: str, text_columns: int = 1) -> str:
     alignment = "l" * text_columns + "r" * (len(grid[0]) - text_columns)
     opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{latex_text(caption)}}}"]
     body = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-    return "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}", ""])
+    # A table that is too wide shrinks to fit, in a document that has graphicx.
+    fit = [
+        r"\providecommand{\resizebox}[3]{#3}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+    ]
+    return "\n".join([*opening, *fit, *body, r"\end{tabular}}", r"\end{table}", ""])
 
 
 def plain_table(grid: Grid) -> str:

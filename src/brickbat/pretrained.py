@@ -41,7 +41,8 @@ def _download(name: str, local_files_only: bool) -> Path | None:
         folder = Path(
             snapshot_download(name, allow_patterns=[*_WANTED, weights], local_files_only=local_files_only)
         )
-        if _has_weights(folder):
+        # Another program may have cached the weights alone.
+        if _has_weights(folder) and (not local_files_only or any(folder.glob("*token*.json"))):
             return folder
     return None
 

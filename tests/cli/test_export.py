@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from dataclasses import replace
+from random import Random
 
 import pytest
 from sklearn.metrics import f1_score
@@ -52,9 +54,14 @@ def test_unlabelled_texts_teach_and_test_rows_never_do(run, cli, posts, tmp_path
     assert brickbat.load(tmp_path / "small").predict(["dolt dolt"]).tolist() == ["OFF"]
 
 
-def test_without_a_test_set_the_score_is_marked(posts, tmp_path):
-    run = brickbat.train(posts(), tmp_path / "run", members="linear").folder
-    assert "optimistic" in brickbat.export(run, tmp_path / "small", "words").scored_on
+def test_without_a_test_set_the_teacher_leaks_no_label_into_the_score(posts, tmp_path):
+    random = Random(0)
+    texts = tuple(" ".join(f"w{word}" for word in random.sample(range(1500), 8)) for _ in range(1000))
+    coin_flips = replace(posts(1000), texts=texts, labels=tuple(random.choices("AB", k=1000)))
+    run = brickbat.train(coin_flips, tmp_path / "run", members="words").folder
+    done = brickbat.export(run, tmp_path / "small", "words")
+    assert "first fold" in done.scored_on
+    assert done.student_f1 < 0.6
 
 
 def test_refusals(run, cli, tmp_path):

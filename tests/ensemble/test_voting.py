@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize
 from sklearn.metrics import f1_score
 
 from brickbat.arrays import softmax
@@ -46,12 +46,16 @@ def test_the_tuned_power_lifts_a_rare_class_and_undoes_an_overshoot():
     assert tune_power(balanced, priors, gold) == pytest.approx(power - 1, abs=0.051)
 
 
-def test_learnt_weights_minimise_the_log_loss():
-    gold = np.arange(3000) % 2
-    members = np.stack([noisy(gold, 1.5, 1), noisy(gold, 1.1, 2)])
-    own = members[:, np.arange(3000), gold]
-    best = minimize_scalar(lambda w: -np.log(w * own[0] + (1 - w) * own[1]).sum(), bounds=(0, 1)).x
-    assert learnt_weights(members, gold)[0] == pytest.approx(best, abs=0.005)
+def test_learnt_weights_minimise_the_log_loss_at_the_best_temperature():
+    gold = np.arange(3000) % 3
+    members = np.stack([noisy(gold, 1.5, 1, 3), noisy(gold, 1.1, 2, 3)])
+
+    def loss(point):
+        mixture = point[0] * members[0] + (1 - point[0]) * members[1]
+        return -np.log(softmax(point[1] * np.log(mixture))[np.arange(3000), gold]).mean()
+
+    best = minimize(loss, [0.5, 1], bounds=[(0, 1), (0.5, 2)], method="Nelder-Mead").x
+    assert learnt_weights(members, gold)[0] == pytest.approx(best[0], abs=0.005)
 
 
 def test_a_useless_member_gets_no_weight():

@@ -16,7 +16,7 @@ from brickbat.models.spec import member
 
 def keys(corpus, **options):
     run = lay_out(Task.of(corpus), make_recipe(**{"members": "linear", "folds": 2, **options}))
-    return {unit.folder.name for unit in run.units()}
+    return {unit.key for unit in run.units()}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brickbat.arrays import Floats, Integers, normalise
+from brickbat.arrays import Floats, Integers, normalise, softmax
 from brickbat.ensemble.metrics import score
 from brickbat.ensemble.thresholds import adjust, tune_power
 
@@ -14,11 +14,30 @@ _SMALLEST_WEIGHT = 0.02
 
 
 def learnt_weights(probabilities: Floats, gold: Integers) -> Floats:
-    """The mixture with the least log loss. The problem is convex, and these are its EM steps."""
-    likelihoods = probabilities[:, np.arange(len(gold)), gold] + 1e-9
-    weights = equal_weights(probabilities, gold)
-    for _ in range(300):
-        weights *= (likelihoods / (weights @ likelihoods)).mean(axis=1)
+    """The mixture with the least log loss at its best temperature.
+
+    A mean of members that disagree is too timid. Without the temperature, the weights would go to the
+    boldest members to make up for that, and not to those that add the most.
+    """
+    from scipy.optimize import minimize
+
+    if len(probabilities) == 1:
+        return np.ones(1)
+    truth = np.eye(probabilities.shape[2])[gold]
+
+    def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
+        weights, sharpness = softmax(point[:-1]), point[-1]
+        mixture = np.tensordot(weights, probabilities, 1) + 1e-9
+        sharpened = softmax(sharpness * np.log(mixture))
+        error = (sharpened - truth) / len(gold)
+        slopes = sharpness * np.tensordot(probabilities, error / mixture, 2)
+        gradient = np.append(weights * (slopes - weights @ slopes), (error * np.log(mixture)).sum())
+        return -np.log((sharpened * truth).sum(axis=1) + 1e-300).mean(), gradient
+
+    start = np.append(np.zeros(len(probabilities)), 1)
+    # On easy data any member is perfect once sharpened enough, so the sharpness is bounded.
+    bounds = [*[(-10, 10)] * len(probabilities), (0.5, 2)]
+    weights = softmax(minimize(loss_and_gradient, start, jac=True, bounds=bounds).x[:-1])
     return normalise(np.where(weights < min(_SMALLEST_WEIGHT, weights.max()), 0, weights))
 
 

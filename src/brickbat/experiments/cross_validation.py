@@ -35,7 +35,7 @@ class MemberFolds:
 
     def predict(self, texts: Sequence[str]) -> Floats:
         """The pooled model's probabilities, cached beside the first fold."""
-        path = self.units[0].folder / f"{digest([[unit.folder.name for unit in self.units], texts])}.npy"
+        path = self.units[0].folder / f"{digest([[unit.key for unit in self.units], texts])}.npy"
         with suppress(OSError, ValueError, EOFError):
             return np.asarray(np.load(path))
         probabilities = self.pooled().predict_proba(texts)

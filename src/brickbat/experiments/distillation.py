@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from brickbat.arrays import Floats, Integers, normalise
+from brickbat.arrays import Floats, normalise
 from brickbat.data_sources.loading import load_all_rows
 from brickbat.data_sources.options import AUTOMATIC, ReadOptions
 from brickbat.ensemble.flagging import Flagging
@@ -15,7 +15,7 @@ from brickbat.ensemble.metrics import score
 from brickbat.ensemble.model import MARKER, Ensemble, model_folder, read_model_record
 from brickbat.ensemble.prediction import predict_texts
 from brickbat.ensemble.thresholds import tune_power
-from brickbat.ensemble.voting import Vote
+from brickbat.ensemble.voting import Vote, cross_fit
 from brickbat.errors import InputError
 from brickbat.experiments.estimates import macro_f1
 from brickbat.experiments.stored_rows import StoredRows, read_rows
@@ -66,19 +66,13 @@ def export(
     log.info(f"Training {spec.name} on {len(examples.texts):,} texts.")
     model = _distil(spec, examples, labels)
     if test.gold is not None:
-        judged, judge, scored_on = test, model, "the test set"
+        judged, scored_on = test, "the test set"
+        probabilities, speed = _timed(model, judged.texts)
     else:
-        log.info(
-            f"With no labelled test set, training {spec.name} again without the first fold, to score it."
-        )
-        held_out = training.folds == 1
-        seen = np.concatenate([~held_out, np.ones(len(examples.texts) - len(held_out), bool)])
-        judge = _distil(spec, _take(examples, np.flatnonzero(seen)), labels)
-        judged = training.take(held_out)
-        scored_on = "the first fold (optimistic for the student, whose teacher saw it)"
-    started = time.perf_counter()
-    probabilities = judge.predict_proba(judged.texts)
-    speed = len(judged.texts) / (time.perf_counter() - started)
+        log.info(f"With no labelled test set, training {spec.name} again without the first fold.")
+        judged, others = training.take(training.folds == 1), training.take(training.folds != 1)
+        scored_on = "the first fold, by a student of the other folds' labels alone"
+        probabilities, speed = _untaught(spec, others, judged, len(labels))
     assert judged.gold is not None
     estimate = macro_f1(judged.gold, probabilities.argmax(axis=1), len(labels))
     own, theirs = estimate.value, score(judged.gold, judged.taught.argmax(axis=1), len(labels)).macro_f1
@@ -86,9 +80,6 @@ def export(
     scores = {scored_on: own, "the same, by the ensemble": theirs}
     notes = [note, *teacher["about"]["notes"]]
     reference = {"rows": scored_on, "macro_f1": asdict(estimate)}
-    if test.gold is None:
-        # Against the student's optimistic score, any new rows would look like drift.
-        reference = {**teacher["about"]["reference"], "rows": "its ensemble out of fold"}
     about = {**teacher["about"], "scores": scores, "reference": reference, "notes": notes}
     about.pop("hatecheck", None)  # The teacher's audit says nothing of the student.
     # No training row is held out from a student: each one's label shaped what the others taught it.
@@ -116,16 +107,31 @@ def _with_unlabelled(
     return Examples([*training.texts, *texts], np.concatenate([training.taught, taught]))
 
 
-def _take(examples: Examples, rows: Integers) -> Examples:
-    return Examples([examples.texts[row] for row in rows], examples.targets[rows])
+def _timed(model: Ensemble | TrainedMember, texts: Sequence[str]) -> tuple[Floats, float]:
+    started = time.perf_counter()
+    probabilities = model.predict_proba(texts)
+    return probabilities, len(texts) / (time.perf_counter() - started)
+
+
+def _untaught(
+    spec: MemberSpec, taught: StoredRows, held_out: StoredRows, classes: int
+) -> tuple[Floats, float]:
+    """A student without its teacher, whose probabilities for any row carry the held-out rows' labels."""
+    assert taught.gold is not None and held_out.gold is not None
+    examples = Examples.labelled(taught.texts, taught.gold.tolist(), classes)
+    probabilities, speed = _timed(TrainedMember.fit(spec, Lesson(examples)), held_out.texts)
+    priors = np.tile(examples.targets.mean(axis=0), (len(probabilities), 1))
+    halves = np.arange(len(probabilities)) % 2
+    return cross_fit(probabilities[None], priors, held_out.gold, halves, "equal", None), speed
 
 
 def _distil(spec: MemberSpec, examples: Examples, labels: tuple[str, ...]) -> Ensemble:
     trained = TrainedMember.fit(spec, Lesson(examples))
     # A weaker model hedges towards the large class. Move its threshold to where it best copies the teacher.
-    sample = _take(examples, np.random.default_rng(0).permutation(len(examples.texts))[:_THRESHOLD_ROWS])
+    rows = np.random.default_rng(0).permutation(len(examples.texts))[:_THRESHOLD_ROWS]
+    probabilities = trained.predict_proba([examples.texts[row] for row in rows])
     priors: Floats = normalise(examples.targets.mean(axis=0) + 1e-9)
-    power = tune_power(trained.predict_proba(sample.texts), priors, sample.targets.argmax(axis=1))
+    power = tune_power(probabilities, priors, examples.targets[rows].argmax(axis=1))
     return Ensemble(labels, (trained,), Vote((1.0,), power), tuple(priors.tolist()))
 
 

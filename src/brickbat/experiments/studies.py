@@ -7,6 +7,7 @@ from pathlib import Path
 from brickbat.data_sources.corpus import Corpus
 from brickbat.data_sources.loading import load_corpus
 from brickbat.errors import BrickbatError, InputError
+from brickbat.experiments.cluster import on_cluster
 from brickbat.progress import log, show_progress
 
 
@@ -15,10 +16,12 @@ def run_study(study: Callable[[Path, str], object], about: str | None) -> None:
     parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR")
     parser.add_argument("--profile", choices=("toy", "cpu", "paper"), default="cpu", help="default: cpu")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="as for brickbat train")
     arguments = parser.parse_args()
     show_progress()
     try:
-        study(arguments.out, arguments.profile)
+        with on_cluster(arguments.cluster):
+            study(arguments.out, arguments.profile)
     except BrickbatError as error:
         parser.exit(2 if isinstance(error, InputError) else 1, f"{parser.prog}: {error}\n")
 

@@ -106,7 +106,7 @@ def write_tables(
     (folder / "significance.md").write_text("\n".join(filter(None, page)), encoding="utf-8")
     about_systems = " ".join([about_systems, *(note for note in notes if "optimistic" in note)])
     tables = [
-        "% Needs \\usepackage{booktabs}",
+        "% Needs \\usepackage{booktabs}, and graphicx to fit wide tables.",
         latex_table(systems, about_systems),
         latex_table(pairs, about_pairs, 2),
     ]

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
@@ -28,11 +28,19 @@ _HELD_OUT = "held-out.npy"
 _IN_USE_SECONDS = 12 * 3600
 
 
-def member_identity(spec: MemberSpec, classes: int) -> dict[str, Any]:
-    """All about a member that can change its results. Fetches and checks what it needs."""
+def installation(spec: MemberSpec, classes: int) -> dict[str, Any]:
+    """The files and libraries that a member has on this machine. Fetches and checks what it needs."""
     member = spec.build(classes)
     libraries = {name: version(name) for name in ("brickbat", "numpy", *member.libraries)}
-    return {**spec.describe(), "name": None, "sources": member.prepare(), "libraries": libraries}
+    return {"sources": member.prepare(), "libraries": libraries}
+
+
+def member_identity(spec: MemberSpec, classes: int) -> dict[str, Any]:
+    """All about a member that can change its results."""
+    identity = {**spec.describe(), "name": None, **installation(spec, classes)}
+    if hardware := spec.build(classes).hardware():
+        identity["sources"] = [identity["sources"], hardware]
+    return identity
 
 
 @dataclass(frozen=True)
@@ -59,9 +67,27 @@ class Unit:
             cache_folder("units") / digest([_VERSION, identity, taught, held_out]),
         )
 
+    @property
+    def key(self) -> str:
+        return self.folder.name
+
+    @property
+    def classes(self) -> int:
+        return int(self.lesson.examples.targets.shape[1])
+
+    def with_texts(self, change: Callable[[Any], Any]) -> "Unit":
+        """A copy in which each list of texts is replaced."""
+        examples, validation = (
+            it and replace(it, texts=change(it.texts))
+            for it in (self.lesson.examples, self.lesson.validation)
+        )
+        assert examples
+        lesson = replace(self.lesson, examples=examples, validation=validation)
+        return replace(self, lesson=lesson, held_out=change(self.held_out))
+
     def cost(self) -> float:
         """Roughly its seconds on one core."""
-        texts, member = self.lesson.examples.texts, self.spec.build(self.lesson.examples.targets.shape[1])
+        texts, member = self.lesson.examples.texts, self.spec.build(self.classes)
         megabytes = sum(map(len, texts)) / 1e6
         return float(member.start_up + member.cost * member.settings.effort(len(texts)) * megabytes)
 

@@ -1,5 +1,6 @@
 """Supervised fastText."""
 
+import errno
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -81,7 +82,11 @@ class FastText(Member[FastTextSettings]):
         return normalise(scores)
 
     def save(self, folder: Path) -> None:
-        self._model.save_model(str(folder / "model.bin"))
+        path = folder / "model.bin"
+        self._model.save_model(str(path))
+        # fastText ignores a failed write. The output matrix is the last thing in a whole file.
+        if not path.read_bytes().endswith(self._model.get_output_matrix().tobytes()):
+            raise OSError(errno.ENOSPC, "Could not write the whole file; is the disk full?", str(path))
 
     def load(self, folder: Path) -> None:
         self._model = fasttext.load_model(str(folder / "model.bin"))

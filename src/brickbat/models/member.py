@@ -96,6 +96,10 @@ class Member(ABC, Generic[S]):
         """Fetch and check what the settings point to, and return what identifies it for the cache."""
         return None
 
+    def hardware(self) -> str | None:
+        """The device and precision, where they can change a fit."""
+        return None
+
     def cheaper_settings(self) -> dict[str, Any]:
         """Changes that make a quick stand-in for this member, with which to try remedies."""
         return {}

@@ -17,6 +17,8 @@ from brickbat.models.tokens import start_and_end
 from brickbat.storage import read_json, write_json
 from brickbat.text.vectors import read_vectors, train_vectors, vector_size, words
 
+_SPREAD = 0.05
+
 
 class Neural(Member[NeuralSettings]):
     schema = NeuralSettings
@@ -45,10 +47,11 @@ class Neural(Member[NeuralSettings]):
             size = self.settings.dimension
             vectors = train_vectors(sentences, self._numbers, size, seed)
         # Words without a vector are drawn like the others, as in Ibrahim et al.
-        known = np.array(list(vectors.values()) if vectors else [-0.1, 0.1])
-        table = np.random.default_rng(seed).normal(known.mean(), known.std(), (len(self._numbers) + 2, size))
-        for word, vector in vectors.items():
-            table[self._numbers[word]] = vector
+        table = np.random.default_rng(seed).normal(0, _SPREAD, (len(self._numbers) + 2, size))
+        if vectors:
+            # Raw vectors are long and share one direction, which takes the network epochs to see past.
+            centred = np.array(list(vectors.values())) - np.mean(list(vectors.values()), axis=0)
+            table[[self._numbers[word] for word in vectors]] = centred * _SPREAD / (centred.std() + 1e-9)
         table[PADDING] = 0
         return table
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 
 from brickbat.arrays import Floats
@@ -38,7 +38,10 @@ class Transformer(Member[TransformerSettings]):
         folder = find_pretrained(self.settings.model)
         read_config(folder)
         _pretrained_tokenizer(folder)
-        return [revision(folder), str(hardware())]
+        return revision(folder)
+
+    def hardware(self) -> str | None:
+        return str(hardware())
 
     def cheaper_settings(self) -> dict[str, Any]:
         """One trained layer, on the same frozen layers and so on the same cache."""
@@ -88,17 +91,15 @@ class Transformer(Member[TransformerSettings]):
         return predict(self.network, encode(self.tokenizer, texts, self.token_limit()))
 
     def checkpoint(self, folder: Path) -> None:
-        save_file(self.network.stored_weights(trained=True), folder / _TRAINED)
+        (folder / _TRAINED).write_bytes(save(self.network.stored_weights(trained=True)))
 
     def save(self, folder: Path) -> None:
         self.checkpoint(folder)
         frozen = self.network.stored_weights(trained=False)
-        save_file(
-            {name.removeprefix("encoder."): weight for name, weight in frozen.items()},
-            folder / "model.safetensors",
-        )
+        encoder = {name.removeprefix("encoder."): weight for name, weight in frozen.items()}
+        (folder / "model.safetensors").write_bytes(save(encoder))
         self.network.encoder.config.to_json_file(folder / "config.json")
-        self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
 
     def load(self, folder: Path) -> None:
         keep_freed_memory()

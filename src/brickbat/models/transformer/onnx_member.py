@@ -35,6 +35,9 @@ class OnnxTransformer(Member[TransformerSettings]):
     def prepare(self) -> Any:
         return self._trainer().prepare()
 
+    def hardware(self) -> str | None:
+        return str(self._trainer().hardware())
+
     def fit(self, lesson: Lesson) -> None:
         from brickbat.models.transformer.onnx_graph import to_onnx
 
@@ -62,7 +65,7 @@ class OnnxTransformer(Member[TransformerSettings]):
 
     def save(self, folder: Path) -> None:
         (folder / "network.onnx").write_bytes(self._graph)
-        self._tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        (folder / "tokenizer.json").write_text(self._tokenizer.to_str(), encoding="utf-8")
         write_json(folder / "limits.json", {"tokens": self._token_limit})
 
     def load(self, folder: Path) -> None:

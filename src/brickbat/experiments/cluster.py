@@ -1,0 +1,177 @@
+"""Running units on a Dask or Ray cluster, through joblib's backend for each."""
+
+import json
+import os
+import socket
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from brickbat.errors import InputError
+from brickbat.experiments.units import Unit, installation
+from brickbat.machine import cores, threads_per_unit
+from brickbat.models.spec import MemberSpec
+from brickbat.progress import log
+
+_CONNECT_SECONDS = 15
+_RAY = "ray:"
+
+Members = Mapping[str, tuple[MemberSpec, int]]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    #: Arguments for `joblib.parallel_config`.
+    backend: dict[str, Any]
+    #: Calls a function once on every worker or node, and gives each one's result.
+    everywhere: Callable[[Callable[[], Any]], list[Any]]
+    #: The errors that mean a worker was lost.
+    lost_worker: tuple[type[Exception], ...]
+
+
+current_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Inside this block, units run on the cluster at `address`, or on this machine for None."""
+    if not address:
+        yield
+        return
+    extra, package, connect = (
+        ("ray", "ray", _ray) if address.startswith(_RAY) else ("dask", "distributed", _dask)
+    )
+    if not find_spec(package):
+        raise InputError(f'--cluster {address} needs {extra}. In the checkout, run: pip install ".[{extra}]"')
+    with connect(address) as cluster:
+        token = current_cluster.set(cluster)
+        try:
+            yield
+        finally:
+            current_cluster.reset(token)
+
+
+def _unreachable(address: str, error: Exception) -> InputError:
+    cause = str(error).strip().split("\n")[0]
+    return InputError(
+        f"--cluster {address}: cannot connect ({cause}). Check the address, and that it is running."
+    )
+
+
+@contextmanager
+def _dask(address: str) -> Iterator[Cluster]:
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise _unreachable(address, error) from None
+    with client:
+        if not client.nthreads():
+            log.info("Waiting for the cluster's first worker.")
+            client.wait_for_workers(1)
+        # The frameworks' seeds belong to the process, so two units in one would not repeat.
+        if max(client.nthreads().values()) > 1:
+            raise InputError(
+                f"--cluster {address}: a worker has several threads. Start each with --nthreads 1."
+            )
+        hosts = Counter(client.run(_host).values())
+        for (name, room), workers in hosts.items():
+            if workers > room:
+                raise InputError(
+                    f"--cluster {address}: {workers} workers share {name}, which has room for {room}. "
+                    "Start fewer, or give each its own cores or GPU."
+                )
+        yield Cluster(
+            {"backend": "dask", "n_jobs": -1},
+            lambda function: list(client.run(function).values()),
+            (KilledWorker,),
+        )
+
+
+def _host() -> tuple[str, int]:
+    """The hardware that this worker trains on, and how many units fit on it at once."""
+    host = socket.gethostname()
+    if gpus := os.environ.get("CUDA_VISIBLE_DEVICES"):
+        return f"GPU {gpus.split(',')[0]} of {host}", 1
+    allowed = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else [0]
+    return f"the cores from {allowed[0]} of {host}", cores() // threads_per_unit()
+
+
+@contextmanager
+def _ray(address: str) -> Iterator[Cluster]:
+    import ray
+    from ray.util.joblib import register_ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    host, _, port = address.removeprefix(_RAY).lstrip("/").rpartition(":")
+    try:
+        socket.create_connection(
+            (host, int(port)), _CONNECT_SECONDS
+        ).close()  # Ray itself retries for minutes.
+        ray.init(f"{host}:{port}", logging_level="error", log_to_driver=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _unreachable(address, error) from None
+
+    def everywhere(function: Callable[[], Any]) -> list[Any]:
+        task = ray.remote(num_cpus=0)(lambda: function())
+        nodes = (
+            NodeAffinitySchedulingStrategy(it["NodeID"], soft=False) for it in ray.nodes() if it["Alive"]
+        )
+        return list(ray.get([task.options(scheduling_strategy=node).remote() for node in nodes]))
+
+    try:
+        register_ray()
+        threads, gpus = max(everywhere(threads_per_unit)), int(ray.cluster_resources().get("GPU", 0))
+        places = sum(int(node["Resources"].get("CPU", 0)) // threads for node in ray.nodes() if node["Alive"])
+        if not places:
+            raise InputError(
+                f"--cluster {address}: no node has the {threads} CPUs that a unit takes. Add one."
+            )
+        needs = {"num_cpus": threads, "num_gpus": min(gpus, 1)}
+        backend = {"backend": "ray", "n_jobs": min(gpus or places, places), "ray_remote_args": needs}
+        yield Cluster(backend, everywhere, (ray.exceptions.RayError,))
+    finally:
+        ray.shutdown()
+
+
+def check_workers(cluster: Cluster, units: Sequence[Unit], shared: Path) -> None:
+    """Refuse workers that cannot write to `shared`, or whose models or libraries are not this machine's."""
+    members = {unit.spec.name: (unit.spec, unit.classes) for unit in units}
+    ours = _installations(members)
+    try:
+        found = cluster.everywhere(partial(_inspect, members, shared))
+    except ImportError as error:
+        raise InputError(f"--cluster: {error} on a worker. Install brickbat on every worker.") from None
+    for host, can_write, theirs in found:
+        if not can_write:
+            raise InputError(
+                f"--cluster: {host} cannot write to {shared.parent}. Set BRICKBAT_CACHE to a folder on "
+                "storage that every worker has at the same path."
+            )
+        for name, own in ours.items():
+            if theirs[name] != own:
+                raise InputError(
+                    f"--cluster: for {name}, {host} has {theirs[name]}, but this machine has {own}. "
+                    "Give every worker the same libraries, and the same model and vector files."
+                )
+
+
+def _inspect(members: Members, shared: Path) -> tuple[str, bool, dict[str, str]]:
+    return socket.gethostname(), os.access(shared, os.W_OK), _installations(members)
+
+
+def _installations(members: Members) -> dict[str, str]:
+    found = {}
+    for name, (spec, classes) in members.items():
+        try:
+            found[name] = json.dumps(installation(spec, classes))
+        except InputError as error:
+            found[name] = f"an error ({error})"
+    return found
