@@ -4,7 +4,7 @@ CNN-BiLSTM, fastText and RoBERTa learn HASOC 2019 by five folds, merged with OLI
 minority class back-translated, and are joined by weighted soft voting.
 
   paper  All of RoBERTa, with the learning rate and early stopping of Kovács et al.; five seeds. For a GPU.
-  cpu    One seed, no early stopping, and RoBERTa's lower nine layers, of which two are trained.
+  cpu    One seed, no early stopping, and RoBERTa's lower eight layers, of which one is trained.
   toy    Every step on the bundled posts, with two folds and two layers of RoBERTa.
 """
 
@@ -36,7 +36,7 @@ PAPER = {
 }
 PROFILES = {
     "paper": {"seeds": 5, "settings": PAPER},
-    "cpu": {},
+    "cpu": {"settings": {"roberta.layers": 8, "roberta.trained_layers": 1, "roberta.learning_rate": 3e-4}},
     "toy": {
         "folds": 2,
         "settings": {"roberta.layers": 2, "roberta.trained_layers": 1, "cnn-bilstm.max_epochs": 3},

@@ -1,16 +1,29 @@
 """Real faults in a real command."""
 
+import logging
 import os
+import re
+import secrets
+import select
 import signal
+import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from functools import partial
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
 
+from brickbat.errors import InputError
+from brickbat.experiments.cluster import Cluster, check_workers
+from brickbat.experiments.cross_validation import lay_out
+from brickbat.experiments.recipe import make_recipe
+from brickbat.experiments.training import demo_corpus, load_task
 from brickbat.folders import checksums
+from brickbat.machine import cores, threads_per_unit
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 
@@ -29,7 +42,9 @@ def start(folder, *options, out="run", **popen):
 
 
 def wait_for_units(process, folder):
+    deadline = time.monotonic() + 60
     while len(list(folder.glob("cache/units/[!.]*"))) < 3 and process.poll() is None:
+        assert time.monotonic() < deadline
         time.sleep(0.01)
 
 
@@ -95,3 +110,79 @@ def test_a_full_disk_stops_the_run_and_spoils_neither_the_cache_nor_earlier_resu
     whole = checksums(tmp_path / "run")
     run_with_files_of_a_megabyte()  # With every unit cached, it now fails as it saves.
     assert checksums(tmp_path / "run") == whole
+
+
+@contextmanager
+def dask_cluster(folder, threads=1):
+    distributed = pytest.importorskip("distributed")
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
+    workers = min(2, cores() // threads_per_unit())
+    with distributed.LocalCluster(n_workers=workers, threads_per_worker=threads, **loopback) as cluster:
+        with distributed.Client(cluster) as client:
+            pids = list(client.run(os.getpid).values())
+        yield cluster.scheduler_address, lambda: psutil.Process(pids[0]).kill()
+
+
+@contextmanager
+def ray_cluster(folder):
+    pytest.importorskip("ray")
+    # Without this file, Ray asks the cloud providers' metadata services where it is running.
+    (folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    with socket.create_server(("127.0.0.1", 0)) as proxy, TemporaryDirectory() as scratch:
+        trap = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        private = {"HOME": str(folder), "http_proxy": trap, "https_proxy": trap, "no_proxy": "127.0.0.1"}
+        # Not `ray start`, which reports to Ray's servers even with usage statistics off.
+        program = (
+            f"import ray; ray.init(num_cpus={2 * threads_per_unit()}, num_gpus=0, include_dashboard=False, "
+            f"object_store_memory=10**8, _temp_dir={scratch!r}, log_to_driver=False);"
+            "print(ray.get_runtime_context().gcs_address, flush=True); input()"
+        )
+        environment = os.environ | private | {"RAY_USAGE_STATS_ENABLED": "0"}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        head = psutil.Popen([sys.executable, "-c", program], env=environment, **pipes)
+
+        def kill_one():
+            workers = [it for it in head.children(recursive=True) if it.status() != psutil.STATUS_ZOMBIE]
+            next(it for it in workers if re.match("ray::(IDLE|.*lambda)", " ".join(it.cmdline()))).kill()
+
+        try:
+            yield f"ray:{head.stdout.readline().strip()}", kill_one
+        finally:
+            for process in (*head.children(recursive=True), head):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            head.communicate()
+        assert not select.select([proxy], [], [], 0)[0], "Ray tried to reach the network"
+
+
+@pytest.mark.parametrize("cluster", [dask_cluster, ray_cluster])
+def test_a_cluster_that_loses_a_worker_gives_a_local_run_s_results(cluster, unbroken, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # It keeps Ray on loopback.
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+    with cluster(tmp_path) as (address, kill_one):
+        process = start(tmp_path, "--cluster", address)
+        wait_for_units(process, tmp_path)
+        if process.poll() is None:
+            kill_one()
+        status, errors = finish(process)
+    assert (status, "Traceback" in errors) == (0, False), errors
+    assert (tmp_path / "run" / "predictions.csv").read_bytes() == unbroken
+
+
+def test_clusters_that_cannot_work_are_refused(cli, tmp_path, empty_cache, monkeypatch):
+    def refusal(address):
+        done = cli("demo", "--members", "words", "--cluster", address, "--out", tmp_path / "run")
+        assert done.status == 2
+        return done.err
+
+    with dask_cluster(tmp_path, threads=2) as (address, _):
+        assert "--nthreads 1" in refusal(address)
+    assert "cannot connect" in refusal("ray:nowhere")
+    units = lay_out(load_task(demo_corpus()), make_recipe(members="words")).units()
+    here = Cluster(None, lambda function: [function()], ())
+    with pytest.raises(InputError, match="BRICKBAT_CACHE"):
+        check_workers(here, units, tmp_path / "not shared")
+    outdated = Cluster(None, lambda function: [("node", True, {"words": "scikit-learn 0.1"})], ())
+    with pytest.raises(InputError, match=r"node has scikit-learn 0\.1"):
+        check_workers(outdated, units, tmp_path)

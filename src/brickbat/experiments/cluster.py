@@ -1,4 +1,4 @@
-"""Running units on a Dask or Ray cluster, through joblib's backend for each."""
+"""Running units on a Dask or Ray cluster, as a joblib backend."""
 
 import json
 import os
@@ -13,6 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from joblib import ParallelBackendBase
+
 from brickbat.errors import InputError
 from brickbat.experiments.units import Unit, installation
 from brickbat.machine import cores, threads_per_unit
@@ -25,13 +27,37 @@ _RAY = "ray:"
 Members = Mapping[str, tuple[MemberSpec, int]]
 
 
+class Backend(ParallelBackendBase):  # type: ignore[misc]
+    """Hands every task to the cluster's own scheduler, which sends a lost worker's task elsewhere.
+
+    The stock backends do not serve: joblib skips Dask's while it has one worker, and Ray's deals tasks
+    out in turn to actors that it does not replace.
+    """
+
+    supports_retrieve_callback = True
+
+    def __init__(self, start: Callable[[Any], Any]) -> None:
+        super().__init__(nesting_level=0)
+        self._start = start
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return 2  # At 1, joblib would run the tasks here.
+
+    def submit(self, func: Any, callback: Any = None) -> Any:
+        future = self._start(func)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, future: Any) -> Any:
+        return future.result()
+
+
 @dataclass(frozen=True)
 class Cluster:
-    #: Arguments for `joblib.parallel_config`.
-    backend: dict[str, Any]
+    backend: Backend
     #: Calls a function once on every worker or node, and gives each one's result.
     everywhere: Callable[[Callable[[], Any]], list[Any]]
-    #: The errors that mean a worker was lost.
+    #: The errors with which the scheduler gives up on a task whose workers keep dying.
     lost_worker: tuple[type[Exception], ...]
 
 
@@ -88,11 +114,8 @@ def _dask(address: str) -> Iterator[Cluster]:
                     f"--cluster {address}: {workers} workers share {name}, which has room for {room}. "
                     "Start fewer, or give each its own cores or GPU."
                 )
-        yield Cluster(
-            {"backend": "dask", "n_jobs": -1},
-            lambda function: list(client.run(function).values()),
-            (KilledWorker,),
-        )
+        backend = Backend(partial(client.submit, pure=False))
+        yield Cluster(backend, lambda function: list(client.run(function).values()), (KilledWorker,))
 
 
 def _host() -> tuple[str, int]:
@@ -107,7 +130,6 @@ def _host() -> tuple[str, int]:
 @contextmanager
 def _ray(address: str) -> Iterator[Cluster]:
     import ray
-    from ray.util.joblib import register_ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     host, _, port = address.removeprefix(_RAY).lstrip("/").rpartition(":")
@@ -127,16 +149,16 @@ def _ray(address: str) -> Iterator[Cluster]:
         return list(ray.get([task.options(scheduling_strategy=node).remote() for node in nodes]))
 
     try:
-        register_ray()
-        threads, gpus = max(everywhere(threads_per_unit)), int(ray.cluster_resources().get("GPU", 0))
-        places = sum(int(node["Resources"].get("CPU", 0)) // threads for node in ray.nodes() if node["Alive"])
-        if not places:
-            raise InputError(
-                f"--cluster {address}: no node has the {threads} CPUs that a unit takes. Add one."
-            )
-        needs = {"num_cpus": threads, "num_gpus": min(gpus, 1)}
-        backend = {"backend": "ray", "n_jobs": min(gpus or places, places), "ray_remote_args": needs}
-        yield Cluster(backend, everywhere, (ray.exceptions.RayError,))
+        threads, has_gpus = max(everywhere(threads_per_unit)), "GPU" in ray.cluster_resources()
+        if all(node["Resources"].get("CPU", 0) < threads for node in ray.nodes()):
+            raise InputError(f"--cluster {address}: no node has the {threads} CPUs that a unit takes.")
+        task = ray.remote(num_cpus=threads, num_gpus=int(has_gpus))(lambda batch: batch())
+        lost = (
+            ray.exceptions.WorkerCrashedError,
+            ray.exceptions.OutOfMemoryError,
+            ray.exceptions.NodeDiedError,
+        )
+        yield Cluster(Backend(lambda batch: task.remote(batch).future()), everywhere, lost)
     finally:
         ray.shutdown()
 

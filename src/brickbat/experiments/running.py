@@ -21,7 +21,6 @@ from brickbat.progress import bar, log
 
 #: Below this many seconds of work, starting workers costs more than it saves.
 _WORTH_WORKERS = 4.0
-_CLUSTER_ATTEMPTS = 3
 
 
 def run_units(units: Sequence[Unit], jobs: int | None = None, quiet: bool = False) -> None:
@@ -56,7 +55,7 @@ def run_units(units: Sequence[Unit], jobs: int | None = None, quiet: bool = Fals
 
 def _run(units: Sequence[Unit], folder: Path, **backend: Any) -> None:
     with parallel_config(**backend):
-        Parallel(batch_size=1)(delayed(run_packed)(unit, folder) for unit in units)
+        Parallel(batch_size=1, pre_dispatch="all")(delayed(run_packed)(unit, folder) for unit in units)
 
 
 def _run_here(units: Sequence[Unit], folder: Path, jobs: int) -> None:
@@ -78,15 +77,10 @@ def _run_here(units: Sequence[Unit], folder: Path, jobs: int) -> None:
 
 
 def _run_on_cluster(units: Sequence[Unit], folder: Path, cluster: Cluster) -> None:
-    for _ in range(_CLUSTER_ATTEMPTS):
-        try:
-            return _run(units, folder, **cluster.backend)
-        except cluster.lost_worker as error:
-            if isinstance(error, BrickbatError):  # Ray wraps a unit's own failure in its classes too.
-                raise
-            log.info("A worker was lost. Sending the unfinished units again.")
-            units = [unit for unit in units if not unit.is_done()]
-    raise _crash(units, folder, "give the workers more")
+    try:
+        _run(units, folder, backend=cluster.backend)
+    except cluster.lost_worker:
+        raise _crash(units, folder, "give the workers more") from None
 
 
 def _crash(units: Sequence[Unit], folder: Path, fix: str) -> BrickbatError:
