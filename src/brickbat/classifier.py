@@ -38,6 +38,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         vectors: str | Path | None = None,
         translator: str | None = None,
         pivots: str | Sequence[str] = (),
+        tune: int = 0,
         jobs: int | None = None,
     ) -> None:
         self.members = members
@@ -53,6 +54,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.vectors = vectors
         self.translator = translator
         self.pivots = pivots
+        self.tune = tune
         self.jobs = jobs
 
     def fit(self, X: Iterable[str], y: Iterable[Any], groups: Iterable[Any] | None = None) -> Self:

@@ -1,7 +1,7 @@
 """Reading the TOML presets. A user's own file is accepted wherever a preset's name is."""
 
 import tomllib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
@@ -35,3 +35,11 @@ def check_keys(table: Iterable[str], known: Collection[str], what: str) -> None:
     for key in table:
         if key not in known:
             raise unknown_name(what, key, known)
+
+
+def check_table(table: Mapping[str, Any], types: Mapping[str, Any], name: str) -> None:
+    check_keys(table, types, f"key in {name}:")
+    for key, value in table.items():
+        if not isinstance(value, types[key]):
+            wanted = "a [table]" if types[key] is dict else "a text" if types[key] is str else "a list"
+            raise InputError(f"{name}: {key} is {value!r}. Give {wanted}.")

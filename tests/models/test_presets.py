@@ -13,6 +13,9 @@ from brickbat.presets import preset_names
 @pytest.mark.parametrize("name", preset_names("member"))
 def test_each_member_preset_is_valid(name):
     assert member(name).describe()["name"] == name
+    for setting, values in member(name).search.items():
+        for value in values:
+            assert member(name, **{setting: value}).describe()["settings"][setting] == value
 
 
 @pytest.mark.parametrize("name", preset_names("line-up"))

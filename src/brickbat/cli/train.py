@@ -45,6 +45,15 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         help="such as roberta.trained_layers=all; repeatable",
     )
     add("--vectors", metavar="FILE", help="pretrained word vectors, such as fastText's .vec")
+    add(
+        "--tune",
+        nargs="?",
+        type=int,
+        const=True,
+        default=0,
+        metavar="TRIALS",
+        help="search each member's settings (10 trials)",
+    )
     add("--voting", metavar="RULE", help="the members' weights: learnt (default), equal or score")
     add = parser.add_argument_group("cross-validation").add_argument
     add("--folds", type=int, default=5, metavar="N", help="default: 5")
@@ -80,9 +89,8 @@ def setting(text: str) -> tuple[str, Any]:
 def training_options(arguments: argparse.Namespace) -> dict[str, Any]:
     from brickbat.data_sources.label_maps import parse_label_map
 
-    plain = (
-        "members lineup language vectors voting folds seeds seed jobs cluster extra balance translator pivots"
-    )
+    plain = "members lineup language vectors tune voting folds seeds seed jobs cluster"
+    plain += " extra balance translator pivots"
     options = {name: getattr(arguments, name) for name in plain.split()}
     return {
         **options,

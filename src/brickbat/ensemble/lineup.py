@@ -7,12 +7,20 @@ from typing import Any
 
 from brickbat.errors import InputError, unknown_name
 from brickbat.models.spec import MemberSpec, member
-from brickbat.presets import check_keys, read_preset
+from brickbat.presets import check_keys, check_table, read_preset
 
 #: The vote's name in tables, which no member may take.
 ENSEMBLE = "ensemble"
 
 Members = str | Sequence[str | Path | MemberSpec]
+_PRESET_KEYS = {
+    "about": str,
+    "members": list,
+    "cleaning": list | str,
+    "balance": str,
+    "voting": str,
+    "settings": dict,
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ def read_lineup(
 ) -> Lineup:
     """A line-up preset or file, with other `members` if given, and `settings` keyed as "member.setting"."""
     preset = read_preset("line-up", str(name))
-    check_keys(preset, ("about", "members", "cleaning", "balance", "voting", "settings"), f"key in {name}")
+    check_table(preset, _PRESET_KEYS, str(name))
     named = preset.get("members", ()) if members is None else members
     if isinstance(named, str):
         named = [part for part in named.split(",") if part.strip()]

@@ -93,8 +93,7 @@ def _systems(
             task, replace(recipe, members=(probe,), balance=Balance.parse(name), seeds=recipe.seeds[:1])
         )
         run_units(run.units(), jobs, quiet=True)
-        # The search never sees the test set.
-        yield vote_system(replace(run, task=replace(task, test=None, test_gold=None)), name)
+        yield vote_system(run.without_test(), name)
         longest = time.monotonic() - started
 
 

@@ -64,6 +64,10 @@ class CrossValidation:
     #: What merging and balancing did, in rows per fold.
     counts: dict[str, float]
 
+    def without_test(self) -> "CrossValidation":
+        """For searches, which must never see the test set."""
+        return replace(self, task=replace(self.task, test=None, test_gold=None))
+
     def units(self) -> list[Unit]:
         return [unit for round_ in self.rounds for member in round_.members for unit in member.units]
 

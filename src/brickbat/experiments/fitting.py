@@ -17,6 +17,7 @@ from brickbat.experiments.recipe import Recipe
 from brickbat.experiments.running import run_units
 from brickbat.experiments.systems import Outcome, System
 from brickbat.experiments.task import Task
+from brickbat.experiments.tuning import tune_members
 from brickbat.progress import log
 
 
@@ -40,6 +41,10 @@ def cross_validate(
     if "auto" in recipe.balance:
         with stopwatch.stage("choosing a remedy"):
             recipe, verdict = choose_balance(task, recipe, jobs)
+    if recipe.tune:
+        with stopwatch.stage("tuning"):
+            recipe, chosen = tune_members(task, recipe, jobs)
+        verdict += chosen
     with stopwatch.stage("preparing"):
         run = lay_out(task, recipe)
     run = replace(run, notes=(*verdict, *run.notes))

@@ -17,6 +17,7 @@ from brickbat.errors import InputError, unknown_name
 from brickbat.models.spec import MemberSpec
 
 Source = str | Path | Corpus
+TRIALS = 10
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Recipe:
     extra: tuple[Corpus, ...] = ()
     label_map: Mapping[str, str] = field(default_factory=dict)
     resources: Resources = field(default_factory=Resources)
+    #: The trials of each member's settings.
+    tune: int = 0
 
     def summary(self) -> dict[str, Any]:
         """The settings, as the run's record and the model card give them."""
@@ -38,6 +41,7 @@ class Recipe:
             "voting": self.voting,
             "folds": self.folds,
             "seeds": list(self.seeds),
+            "tune": self.tune,
             "language": self.resources.language,
             "extra": [corpus.name for corpus in self.extra],
             "label_map": dict(self.label_map),
@@ -63,10 +67,16 @@ def make_recipe(
     vectors: str | Path | None = None,
     translator: str | None = None,
     pivots: str | Sequence[str] = (),
+    tune: int = 0,
     options: ReadOptions = AUTOMATIC,
 ) -> Recipe:
     """A recipe from the options of `brickbat train`. What is not given comes from the line-up."""
-    for name, value, least in (("folds", folds, 2), ("seeds", seeds, 1), ("seed", seed, 0)):
+    for name, value, least in (
+        ("folds", folds, 2),
+        ("seeds", seeds, 1),
+        ("seed", seed, 0),
+        ("tune", tune, 0),
+    ):
         if value < least:
             raise InputError(f"--{name} is {value}. Give {least} or more.")
     language = _language_code(language)
@@ -99,6 +109,7 @@ def make_recipe(
         extra=tuple(it if isinstance(it, Corpus) else load_corpus(it, options.as_hints()) for it in sources),
         label_map=label_map or {},
         resources=Resources(translator or "apertium", tuple(filter(None, pivots)), language, vectors),
+        tune=TRIALS if tune is True else tune,
     )
 
 

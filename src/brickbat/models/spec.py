@@ -1,7 +1,7 @@
 """A member as a preset describes it: its kind, settings and cleaning."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from pkgutil import resolve_name
 from typing import Any
@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from brickbat.errors import InputError, unknown_name
 from brickbat.models.member import Member
-from brickbat.presets import check_keys, read_preset
+from brickbat.presets import check_keys, check_table, read_preset
 from brickbat.text.cleaning import expand_steps
 
 #: Named, not imported, so that a run loads only the frameworks of its own members.
@@ -22,6 +22,15 @@ KINDS = {
     "transformer": "brickbat.models.transformer.member:Transformer",
     "onnx-transformer": "brickbat.models.transformer.onnx_member:OnnxTransformer",
 }
+_PRESET_KEYS = {
+    "about": str,
+    "citation": str,
+    "base": str,
+    "kind": str,
+    "cleaning": list | str,
+    "settings": dict,
+    "search": dict,
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,8 @@ class MemberSpec:
     kind: str
     settings: Mapping[str, Any]
     cleaning: tuple[str, ...]
+    #: For `--tune`: the values to try for each setting.
+    search: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def implementation(self) -> type[Member[Any]]:
@@ -58,10 +69,11 @@ class MemberSpec:
         return setting in self.implementation.schema.model_fields
 
     def with_settings(self, **settings: Any) -> "MemberSpec":
-        """A copy with other settings. `cleaning` counts as one."""
+        """A copy with other settings. `cleaning` counts as one. What is set is no longer searched."""
         steps = settings.pop("cleaning", self.cleaning)
         cleaning = expand_steps([steps] if isinstance(steps, str) else steps)
-        return replace(self, settings={**self.settings, **settings}, cleaning=cleaning)
+        search = {name: values for name, values in self.search.items() if name not in settings}
+        return replace(self, settings={**self.settings, **settings}, cleaning=cleaning, search=search)
 
     def describe(self) -> dict[str, Any]:
         """Everything about the member, defaults included, as JSON holds it. `MemberSpec(**it)` reads it."""
@@ -77,9 +89,10 @@ def member(name: "str | Path | MemberSpec", **settings: Any) -> MemberSpec:
     if name.lower().startswith("hf:"):
         return replace(member("bert", **{"model": name[3:], **settings}), name=name)
     preset = read_preset("member", name)
-    check_keys(preset, ("about", "citation", "base", "kind", "cleaning", "settings"), f"key in {name}")
+    check_table(preset, _PRESET_KEYS, name)
     spec = member(preset["base"]) if "base" in preset else MemberSpec(name, "", {}, ())
     own_name = PurePath(name).stem if name.lower().endswith(".toml") else name.lower()
     spec = replace(spec, name=own_name, kind=preset.get("kind", spec.kind))
     given = {"cleaning": preset.get("cleaning", spec.cleaning), **preset.get("settings", {})}
-    return spec.with_settings(**{**given, **settings})
+    spec = replace(spec.with_settings(**given), search=preset.get("search", spec.search))
+    return spec.with_settings(**settings)
