@@ -19,7 +19,8 @@ bench: .venv/installed-bench
 	$(BIN)/python benchmarks/training.py --out runs/olid-a
 	$(BIN)/python benchmarks/fine_tuning.py
 	$(BIN)/python benchmarks/prediction.py runs/olid-a
-	$(BIN)/python benchmarks/scaling.py runs/olid-a
+	$(BIN)/python benchmarks/latency.py runs/olid-a
+	$(BIN)/python benchmarks/size.py
 
 # Python compiles only the files that it imports, which saves a minute over compiling them all.
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint requirements.txt --editable

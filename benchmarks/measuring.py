@@ -3,25 +3,27 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import psutil
 
 
-def run_command(*arguments, env=None, watch_memory=False):
+def run_command(*arguments, env=None, show=False):
     """A brickbat command's seconds, and the most gigabytes that all its processes hold at once."""
     started, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "brickbat", *map(str, arguments)]
-    output = None if watch_memory else subprocess.DEVNULL
+    output = None if show else subprocess.DEVNULL
     process = psutil.Popen(command, env=env, stdout=output, stderr=output)
-    while watch_memory and process.poll() is None:
-        try:
-            peak = max(peak, sum(it.memory_info().rss for it in (process, *process.children(recursive=True))))
-        except psutil.NoSuchProcess:
-            continue
-        time.sleep(0.25)
-    if process.wait():
+    with ThreadPoolExecutor(1) as thread:
+        ended = thread.submit(lambda: (process.wait(), time.perf_counter()))
+        while not wait([ended], timeout=0.25).done:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(it.memory_info().rss for it in (process, *process.children(True))))
+    status, finished = ended.result()
+    if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - started, peak / 1e9
+    return finished - started, peak / 1e9
 
 
 def best_seconds(function, repeats):

@@ -17,9 +17,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         env = {**os.environ, "BRICKBAT_CACHE": arguments.cache or scratch}
-        seconds, gigabytes = run_command(
-            "train", "olid-a", "--out", arguments.out, env=env, watch_memory=True
-        )
+        seconds, gigabytes = run_command("train", "olid-a", "--out", arguments.out, env=env, show=True)
 
     from peers import trainer_rows_per_second
 

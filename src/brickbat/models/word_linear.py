@@ -14,6 +14,7 @@ from brickbat.arrays import Floats, Integers, softmax
 from brickbat.models.logistic import fit_logistic
 from brickbat.models.member import Lesson, Member, Settings
 from brickbat.storage import read_json, write_json
+from brickbat.text.characters import UNSPACED_SCRIPTS
 
 # Cleaning removes NULs, so one can mark where each text starts.
 _START = b"\0"
@@ -22,7 +23,7 @@ _ASCII = bytes.maketrans(
     string.ascii_uppercase.encode() + _BREAKS, string.ascii_lowercase.encode() + b" " * len(_BREAKS)
 )
 # Symbols, emoji, and the characters of scripts without spaces are words by themselves.
-_LONE = re.compile("([\u0e00-\u0eff\u2000-\u2bff\u3000-\u9fff\ufe0f\U0001f000-\U0001faff])")
+_LONE = re.compile(rf"([\u2000-\u2bff\u3000-\u303f\ufe0f\U0001f000-\U0001faff{UNSPACED_SCRIPTS}])")
 
 
 def _words(texts: Sequence[str]) -> list[bytes]:
