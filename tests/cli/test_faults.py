@@ -186,3 +186,24 @@ def test_clusters_that_cannot_work_are_refused(cli, tmp_path, empty_cache, monke
     outdated = Cluster(None, lambda function: [("node", True, {"words": "scikit-learn 0.1"})], ())
     with pytest.raises(InputError, match=r"node has scikit-learn 0\.1"):
         check_workers(outdated, units, tmp_path)
+
+
+def test_truncated_cache_entries_are_rebuilt(cli, empty_cache, posts, save_csv, tmp_path):
+    data, test = save_csv(tmp_path / "posts.csv", posts()), save_csv(tmp_path / "test.csv", posts(20, seed=1))
+    command = ("train", data, "--test", test, "--members", "words", "--out")
+    assert cli(*command, tmp_path / "first").status == 0
+    for number, entry in enumerate(sorted((empty_cache / "units").iterdir())):
+        files = sorted(entry.iterdir())
+        for file in {files[number], *entry.glob("?" * 32 + ".npy")}:
+            file.write_bytes(file.read_bytes()[:20])
+    assert cli(*command, tmp_path / "second").status == 0
+    for name in ("oof.csv", "predictions.csv"):
+        assert (tmp_path / "first" / name).read_bytes() == (tmp_path / "second" / name).read_bytes()
+
+
+def test_a_loss_that_is_not_a_number_stops_the_run_with_the_unit_and_the_cause(cli, tmp_path):
+    settings = ("--set", "cnn.learning_rate=1e30", "--jobs", 1)
+    done = cli("demo", "--members", "words,cnn", *settings, "--out", tmp_path / "run")
+    assert done.status == 1
+    assert "cnn (seed 0, fold 1) failed: the loss became nan" in done.err
+    assert not (tmp_path / "run").exists()

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from brickbat.errors import BrickbatError
 from brickbat.experiments.cross_validation import lay_out
 from brickbat.experiments.fitting import cross_validate
 from brickbat.experiments.recipe import make_recipe
@@ -88,12 +87,6 @@ def test_the_number_of_jobs_changes_nothing(posts, tiny_member, tmp_path, monkey
             ]
         )
     assert results[0] == results[1]
-
-
-def test_a_failing_unit_stops_the_run_and_is_named(posts, tiny_member):
-    recipe = make_recipe(members=["linear", tiny_member(learning_rate=1e30, head_learning_rate=1e30)])
-    with pytest.raises(BrickbatError, match=r"hf:.*\(seed 0, fold 1\) failed: the loss became"):
-        cross_validate(Task.of(posts()), recipe, jobs=1)
 
 
 def test_a_full_cache_loses_its_oldest_idle_units(posts, empty_cache, monkeypatch):
