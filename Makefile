@@ -23,6 +23,7 @@ bench: .venv/installed-bench
 	$(BIN)/python benchmarks/size.py
 
 # Python compiles only the files that it imports, which saves a minute over compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint requirements.txt --editable
 
 .venv/installed: pyproject.toml requirements.txt

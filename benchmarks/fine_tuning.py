@@ -10,7 +10,7 @@ from brickbat import member
 from brickbat.experiments.training import load_task
 from brickbat.models.member import Examples, Lesson
 
-ROWS, PEER_ROWS = (12_800, 12_800) if torch.cuda.is_available() else (1280, 256)
+ROWS, PEER_ROWS = (12_800, 12_800) if torch.cuda.is_available() else (768, 192)
 
 if __name__ == "__main__":
     task = load_task("olid-a")

@@ -33,7 +33,7 @@ def demo(tmp_path_factory):
     )
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder / "site", source)
     shutil.rmtree(source)
-    environment = os.environ | {"PYTHONPATH": str(folder / "site")}
+    environment = os.environ | {"PYTHONPATH": str(folder / "site"), "BRICKBAT_CACHE": str(folder / "cache")}
     done = run(sys.executable, "-m", "brickbat", "demo", cwd=folder, env=environment)
     return folder, done
 

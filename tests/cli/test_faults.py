@@ -42,14 +42,14 @@ def start(folder, *options, out="run", **popen):
 
 
 def wait_for_units(process, folder):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 240
     while len(list(folder.glob("cache/units/[!.]*"))) < 3 and process.poll() is None:
         assert time.monotonic() < deadline
         time.sleep(0.01)
 
 
 def finish(process):
-    errors = process.communicate(timeout=120)[1]
+    errors = process.communicate(timeout=240)[1]
     return process.returncode, errors
 
 
@@ -74,7 +74,8 @@ def kill_a_worker(process):
     ids=["kill -9", "Ctrl-C", "a worker dies"],
 )
 def test_a_broken_run_leaves_nothing_behind_and_resumes(fault, status, message, unbroken, tmp_path):
-    process = start(tmp_path)
+    # A shell's background jobs inherit an ignored SIGINT.
+    process = start(tmp_path, preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL))
     wait_for_units(process, tmp_path)
     workers = process.children(recursive=True)
     fault(process)

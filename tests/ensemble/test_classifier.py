@@ -21,7 +21,7 @@ def fitted(posts):
 
 
 def test_it_works_in_clone_pipeline_and_cross_val_score(posts):
-    corpus = posts()
+    corpus = posts(300)
     classifier = EnsembleClassifier("linear,words", folds=3)
     assert clone(classifier).get_params() == classifier.get_params()
     pipeline = make_pipeline(FunctionTransformer(np.char.upper), classifier)

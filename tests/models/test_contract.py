@@ -33,7 +33,14 @@ def specs(tiny_member):
         "words": member("words"),
         "fasttext": member("fasttext", epochs=60),
         "cnn-bilstm": member(
-            "cnn-bilstm", dimension=16, filters=16, units=8, batch_size=16, learning_rate=0.01
+            "cnn-bilstm",
+            dimension=16,
+            filters=16,
+            units=8,
+            batch_size=16,
+            learning_rate=0.01,
+            dropout=0.1,
+            epochs=20,
         ),
         "roberta": tiny_member("roberta"),
         "distilbert": tiny_member("distilbert"),

@@ -76,7 +76,10 @@ def test_pretrained_vectors_carry_over_to_rare_words(name, posts, tmp_path):
     corpus = posts(200)
     labels = [label == "OFF" for label in corpus.labels]
     examples = Examples.labelled([*corpus.texts, "dolt nice", "dolt nice"], [*labels, 0, 1], 2)
-    trained = TrainedMember.fit(member(name, vectors=str(path), epochs=30), Lesson(examples))
+    trained = TrainedMember.fit(
+        member(name, vectors=str(path), **({"dropout": 0} if name == "cnn" else {"epochs": 30})),
+        Lesson(examples),
+    )
     rude, polite = trained.predict_proba(["you are a dolt", "you are a nice"])[:, 1]
     assert rude > polite + 0.3
 

@@ -17,7 +17,8 @@ from brickbat.models.tokens import start_and_end
 from brickbat.storage import read_json, write_json
 from brickbat.text.vectors import read_vectors, train_vectors, vector_size, words
 
-_SPREAD = 0.05
+#: The embeddings' standard deviation at the start. Pretrained ones get more, so that training keeps them.
+_SPREAD, _PRETRAINED_SPREAD = 0.05, 0.3
 
 
 class Neural(Member[NeuralSettings]):
@@ -46,12 +47,13 @@ class Neural(Member[NeuralSettings]):
         else:
             size = self.settings.dimension
             vectors = train_vectors(sentences, self._numbers, size, seed)
+        spread = _PRETRAINED_SPREAD if path else _SPREAD
         # Words without a vector are drawn like the others, as in Ibrahim et al.
-        table = np.random.default_rng(seed).normal(0, _SPREAD, (len(self._numbers) + 2, size))
+        table = np.random.default_rng(seed).normal(0, spread, (len(self._numbers) + 2, size))
         if vectors:
             # Raw vectors are long and share one direction, which takes the network epochs to see past.
             centred = np.array(list(vectors.values())) - np.mean(list(vectors.values()), axis=0)
-            table[[self._numbers[word] for word in vectors]] = centred * _SPREAD / (centred.std() + 1e-9)
+            table[[self._numbers[word] for word in vectors]] = centred * spread / (centred.std() + 1e-9)
         table[PADDING] = 0
         return table
 
