@@ -16,7 +16,7 @@ from brickbat.experiments.recipe import make_recipe
 from brickbat.experiments.systems import vote_system
 from brickbat.experiments.training import load_task
 
-ROWS = 1000
+ROWS = 600
 
 if __name__ == "__main__":
     task = replace(load_task(sys.argv[1]), test=None, test_gold=None)

@@ -53,9 +53,9 @@ def run_units(units: Sequence[Unit], jobs: int | None = None, quiet: bool = Fals
                 _run_here(packed, folder, jobs)
 
 
-def _run(units: Sequence[Unit], folder: Path, **backend: Any) -> None:
+def _run(units: Sequence[Unit], folder: Path, ahead: str, **backend: Any) -> None:
     with parallel_config(**backend):
-        Parallel(batch_size=1, pre_dispatch="all")(delayed(run_packed)(unit, folder) for unit in units)
+        Parallel(batch_size=1, pre_dispatch=ahead)(delayed(run_packed)(unit, folder) for unit in units)
 
 
 def _run_here(units: Sequence[Unit], folder: Path, jobs: int) -> None:
@@ -66,6 +66,7 @@ def _run_here(units: Sequence[Unit], folder: Path, jobs: int) -> None:
         _run(
             units,
             folder,
+            "2 * n_jobs",  # With a longer queue, Ctrl-C ends in a traceback from joblib.
             backend="loky",
             n_jobs=jobs,
             max_nbytes=None,
@@ -78,7 +79,7 @@ def _run_here(units: Sequence[Unit], folder: Path, jobs: int) -> None:
 
 def _run_on_cluster(units: Sequence[Unit], folder: Path, cluster: Cluster) -> None:
     try:
-        _run(units, folder, backend=cluster.backend)
+        _run(units, folder, "all", backend=cluster.backend)
     except cluster.lost_worker:
         raise _crash(units, folder, "give the workers more") from None
 
