@@ -123,5 +123,10 @@ def test_the_losses_that_it_claims_change_the_fit(trained, lesson, unseen):
     ):
         after = TrainedMember.fit(trained.spec, replace(lesson, loss=loss)).predict_proba(unseen.texts)
         assert np.array_equal(after, before) != claimed
-        if claimed and loss.class_weights:
-            assert after[:, 1].mean() > before[:, 1].mean()
+
+
+def test_class_weights_settle_a_disputed_text(trained):
+    disputed = Examples.labelled(["the bus is on the road"] * 90, [0, 0, 0, 1, 2] * 18, 3)
+    weighted = TrainedMember.fit(trained.spec, Lesson(disputed, Loss((0.05, 4.8, 0.05))))
+    expected = 1 if trained.spec.implementation.takes_class_weights else 0
+    assert weighted.predict_proba(disputed.texts[:1]).argmax() == expected
