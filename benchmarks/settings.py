@@ -30,7 +30,7 @@ if __name__ == "__main__":
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     for corpus in arguments.corpora.split(","):
-        task = replace(load_task(corpus), test=None, test_gold=None)
+        task = load_task(corpus).without_test()
         run = cross_validate(task, make_recipe(members=arguments.variants), arguments.jobs)
         first = run.rounds[0]
         for folds in first.members:

@@ -19,7 +19,7 @@ from brickbat.experiments.training import load_task
 ROWS = 600
 
 if __name__ == "__main__":
-    task = replace(load_task(sys.argv[1]), test=None, test_gold=None)
+    task = load_task(sys.argv[1]).without_test()
     other = map_labels(load_corpus(sys.argv[2]), task.corpus).take(range(ROWS))
     gold = np.array([task.labels.index(label) for label in other.labels])
     run = cross_validate(task, make_recipe(members="roberta,toxic-bert"))

@@ -14,11 +14,11 @@ from brickbat.experiments.fitting import cross_validate
 from brickbat.experiments.recipe import make_recipe
 from brickbat.experiments.run_folder import claim
 from brickbat.experiments.significance import compare_systems
-from brickbat.experiments.studies import present_corpora, run_study
 from brickbat.experiments.systems import all_systems, vote_system
 from brickbat.experiments.tables import systems_grid
 from brickbat.experiments.training import demo_corpus, load_task, save_run
 from brickbat.markup import plain_table
+from brickbat.studies import present_corpora, run_study
 
 PAPER = {
     "roberta.layers": 12,

@@ -19,13 +19,13 @@ from brickbat.ensemble.metrics import score
 from brickbat.experiments.fitting import cross_validate
 from brickbat.experiments.recipe import make_recipe
 from brickbat.experiments.statistics import corrected_t, holm
-from brickbat.experiments.studies import present_corpora, run_study
 from brickbat.experiments.systems import vote_system
 from brickbat.experiments.tables import p_text
 from brickbat.experiments.training import demo_corpus, load_task
 from brickbat.markup import markdown_table
 from brickbat.models.member import Examples, Lesson
 from brickbat.models.trained import TrainedMember
+from brickbat.studies import present_corpora, run_study
 
 THRESHOLDS = ["threshold", "tuned-threshold"]
 REMEDIES = ["oversample", "undersample", "combi", "weighted", "focal", "weighted-focal"]
@@ -48,7 +48,7 @@ def oversampled_before_the_split(task, spec):
 
 def study(out, profile):
     toy = profile == "toy"
-    task = replace(load_task(demo_corpus() if toy else "olid-b"), test=None, test_gold=None)
+    task = load_task(demo_corpus() if toy else "olid-b").without_test()
     members = ["linear"] + [member("roberta", **(SHALLOW if profile == "cpu" else {}))] * (not toy)
     base = make_recipe(members=members, seeds=3 if profile == "paper" else 1)
     extra = () if toy else tuple(present_corpora(["hasoc2019-en-task3"]))

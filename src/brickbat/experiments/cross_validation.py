@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from brickbat.arrays import Floats, Integers, normalise
+from brickbat.balance.losses import Loss
 from brickbat.balance.rebalancing import check_balance
-from brickbat.experiments.fold_rows import fold_rows, fold_seed, relabelled_extras
+from brickbat.experiments.fold_rows import FoldRows, fold_rows, fold_seed, relabelled_extras
 from brickbat.experiments.recipe import Recipe
 from brickbat.experiments.task import Task
 from brickbat.experiments.units import Unit, member_identity
@@ -65,8 +67,7 @@ class CrossValidation:
     counts: dict[str, float]
 
     def without_test(self) -> "CrossValidation":
-        """For searches, which must never see the test set."""
-        return replace(self, task=replace(self.task, test=None, test_gold=None))
+        return replace(self, task=self.task.without_test())
 
     def units(self) -> list[Unit]:
         return [unit for round_ in self.rounds for member in round_.members for unit in member.units]
@@ -81,29 +82,46 @@ def lay_out(task: Task, recipe: Recipe) -> CrossValidation:
     rounds = []
     counts: Counter[str] = Counter()
     for seed, folds in zip(recipe.seeds, all_folds, strict=True):
-        units: list[list[Unit]] = [[] for _ in recipe.members]
-        sizes = []
+        by_fold, sizes = [], []
         for fold, rows in enumerate(fold_rows(task, recipe, extras, folds, seed)):
             counts.update(rows.counts)
             sizes.append(rows.training.counts(task.classes))
-            examples = Examples.labelled(rows.training.texts, rows.training.labels, task.classes)
-            held_out = Examples.labelled(rows.held_out.texts, rows.held_out.labels, task.classes)
-            lesson = Lesson(examples, recipe.balance.loss(sizes[-1]), fold_seed(seed, fold))
-            for own, spec, identity in zip(units, recipe.members, identities, strict=True):
-                title = f"{spec.name} (seed {seed}, fold {fold + 1})"
-                own.append(
-                    Unit.of(title, spec, identity, _lesson_for(spec, lesson, held_out), held_out.texts)
-                )
-        members = tuple(
-            MemberFolds(spec, tuple(own)) for spec, own in zip(recipe.members, units, strict=True)
-        )
+            by_fold.append(fold_units(recipe, identities, rows, task.classes, seed, fold))
+        members = tuple(MemberFolds(own[0].spec, own) for own in zip(*by_fold, strict=True))
         rounds.append(Round(seed, folds, normalise(np.maximum(sizes, 1.0)), members))
     per_fold = {what: rows / (recipe.folds * len(rounds)) for what, rows in counts.items()}
     notes = [note for extra in extras for note in extra.corpus.notes]
     notes += [
         f"{what}: {rows:,.1f} rows per fold.".replace(".0 rows", " rows") for what, rows in per_fold.items()
     ]
-    return CrossValidation(task, recipe, tuple(rounds), (*notes, *_caveats(recipe, lesson)), per_fold)
+    notes += _caveats(recipe, recipe.balance.loss(sizes[-1]))
+    return CrossValidation(task, recipe, tuple(rounds), tuple(notes), per_fold)
+
+
+def fold_units(
+    recipe: Recipe,
+    identities: Sequence[Any],
+    rows: FoldRows,
+    classes: int,
+    seed: int,
+    fold: int,
+    also: Sequence[str] = (),
+) -> list[Unit]:
+    """Each member's unit for one fold. It predicts the held-out rows, and then the texts in `also`."""
+    examples, held_out = (
+        Examples.labelled(it.texts, it.labels, classes) for it in (rows.training, rows.held_out)
+    )
+    lesson = Lesson(examples, recipe.balance.loss(rows.training.counts(classes)), fold_seed(seed, fold))
+    return [
+        Unit.of(
+            f"{spec.name} (seed {seed}, fold {fold + 1})",
+            spec,
+            identity,
+            _lesson_for(spec, lesson, held_out),
+            (*held_out.texts, *also),
+        )
+        for spec, identity in zip(recipe.members, identities, strict=True)
+    ]
 
 
 def _lesson_for(spec: MemberSpec, lesson: Lesson, held_out: Examples) -> Lesson:
@@ -116,11 +134,11 @@ def _lesson_for(spec: MemberSpec, lesson: Lesson, held_out: Examples) -> Lesson:
     return replace(lesson, loss=loss, validation=held_out if spec.settings.get("patience") else None)
 
 
-def _caveats(recipe: Recipe, lesson: Lesson) -> Iterator[str]:
+def _caveats(recipe: Recipe, loss: Loss) -> Iterator[str]:
     for spec in recipe.members:
-        if lesson.loss.class_weights and not spec.implementation.takes_class_weights:
+        if loss.class_weights and not spec.implementation.takes_class_weights:
             yield f"{spec.name} cannot use class weights, and trains without them."
-        if lesson.loss.gamma and not spec.implementation.takes_focal_loss:
+        if loss.gamma and not spec.implementation.takes_focal_loss:
             yield f"{spec.name} cannot use the focal loss, and trains with cross-entropy."
         if spec.settings.get("patience"):
             yield f"{spec.name} stops on the held-out fold, so the out-of-fold scores are optimistic."

@@ -1,10 +1,10 @@
 """From a task and a recipe to a finished run. `train`, the classifier and the studies all come here."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from brickbat.ensemble.flagging import Flagging
 from brickbat.ensemble.harm import harmful_labels
@@ -19,6 +19,8 @@ from brickbat.experiments.systems import Outcome, System
 from brickbat.experiments.task import Task
 from brickbat.experiments.tuning import tune_members
 from brickbat.progress import log
+
+Key = TypeVar("Key")
 
 
 @dataclass
@@ -37,6 +39,22 @@ def cross_validate(
 ) -> CrossValidation:
     """Train every member on every fold of every seed, or take it from the cache."""
     stopwatch = stopwatch or Stopwatch()
+    run = _plan(task, recipe, jobs, stopwatch)
+    for note in run.notes:
+        log.info(note)
+    with stopwatch.stage("training"):
+        run_units(run.units(), jobs)
+    return run
+
+
+def cross_validate_all(task: Task, recipes: Mapping[Key, Recipe]) -> dict[Key, CrossValidation]:
+    """Several recipes on the same folds. Their units share one queue, so that no core waits."""
+    runs = {key: _plan(task, recipe, None, Stopwatch()) for key, recipe in recipes.items()}
+    run_units([unit for run in runs.values() for unit in run.units()])
+    return runs
+
+
+def _plan(task: Task, recipe: Recipe, jobs: int | None, stopwatch: Stopwatch) -> CrossValidation:
     verdict: tuple[str, ...] = ()
     if "auto" in recipe.balance:
         with stopwatch.stage("choosing a remedy"):
@@ -47,12 +65,7 @@ def cross_validate(
         verdict += chosen
     with stopwatch.stage("preparing"):
         run = lay_out(task, recipe)
-    run = replace(run, notes=(*verdict, *run.notes))
-    for note in run.notes:
-        log.info(note)
-    with stopwatch.stage("training"):
-        run_units(run.units(), jobs)
-    return run
+    return replace(run, notes=(*verdict, *run.notes))
 
 
 def build_model(run: CrossValidation, system: System) -> Ensemble:

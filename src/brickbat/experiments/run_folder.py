@@ -23,9 +23,9 @@ MARKER = "run.json"
 
 
 @contextmanager
-def claim(folder: Path) -> Iterator[None]:
+def claim(folder: Path, marker: str = MARKER) -> Iterator[None]:
     """Refuse a folder that holds something else, or that another run is about to write."""
-    check_output(folder, MARKER)
+    check_output(folder, marker)
     lock = FileLock(cache_folder("locks") / digest(str(folder.resolve())))
     try:
         lock.acquire(blocking=False)
@@ -39,7 +39,9 @@ def claim(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _write_predictions(path: Path, corpus: Corpus, labels: Sequence[str], probabilities: Floats) -> None:
+def write_corpus_predictions(
+    path: Path, corpus: Corpus, labels: Sequence[str], probabilities: Floats
+) -> None:
     gold = corpus.labels or [""] * len(corpus)
     rows = zip(corpus.ids, gold, prediction_cells(labels, probabilities), strict=True)
     write_table(
@@ -51,11 +53,11 @@ def _write_predictions(path: Path, corpus: Corpus, labels: Sequence[str], probab
 
 def write_predictions(folder: Path, run: CrossValidation, system: System) -> None:
     task, first = run.task, system.outcomes[0]
-    _write_predictions(folder / "oof.csv", task.corpus, task.labels, first.out_of_fold)
+    write_corpus_predictions(folder / "oof.csv", task.corpus, task.labels, first.out_of_fold)
     if task.test and first.test is not None:
-        _write_predictions(folder / "predictions.csv", task.test, task.labels, first.test)
+        write_corpus_predictions(folder / "predictions.csv", task.test, task.labels, first.test)
     else:
-        _write_predictions(folder / "predictions.csv", task.corpus, task.labels, first.out_of_fold)
+        write_corpus_predictions(folder / "predictions.csv", task.corpus, task.labels, first.out_of_fold)
 
 
 def run_record(run: CrossValidation, system: System, notes: Sequence[str]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ def interval_text(interval: Interval, sign: str = "") -> str:
     return f"{interval[0]:{sign}.3f} to {interval[1]:{sign}.3f}"
 
 
-def _spread(scores: Floats) -> str:
+def spread_text(scores: Floats) -> str:
     return f"{scores.mean():.3f}" + (f" ± {scores.std(ddof=1):.3f}" if scores.size > 1 else "")
 
 
@@ -30,7 +30,7 @@ def systems_grid(comparison: Comparison) -> list[list[str]]:
         ["system", "out of fold", "p vs best", *(["test", "95% interval"] if comparison.intervals else [])]
     ]
     for system in comparison.systems:
-        folds = _spread(system.fold_f1())
+        folds = spread_text(system.fold_f1())
         verdict = comparison.pair(system.name, best, "corrected-t")
         row = [
             system.name,
@@ -38,7 +38,7 @@ def systems_grid(comparison: Comparison) -> list[list[str]]:
             p_text(verdict.p_holm) if verdict else "best",
         ]
         if comparison.intervals:
-            row += [_spread(system.macro_f1("test")), interval_text(comparison.intervals[system.name])]
+            row += [spread_text(system.macro_f1("test")), interval_text(comparison.intervals[system.name])]
         grid.append(row)
     return grid
 

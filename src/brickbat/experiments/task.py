@@ -1,6 +1,6 @@
 """A training corpus and its test set, checked and cleared of overlap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,6 +55,10 @@ class Task:
     @property
     def classes(self) -> int:
         return len(self.labels)
+
+    def without_test(self) -> "Task":
+        """For searches, which must never see the test set. Its rows still stay out of training."""
+        return replace(self, test=None, test_gold=None)
 
     def folds(self, count: int, seed: int) -> Integers:
         for number, label in enumerate(self.labels):

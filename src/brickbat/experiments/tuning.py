@@ -16,14 +16,19 @@ from brickbat.progress import bar, log
 _RANDOM_TRIALS = 5
 
 
-def tune_members(task: Task, recipe: Recipe, jobs: int | None) -> tuple[Recipe, tuple[str, ...]]:
-    """The recipe with each member's best settings, and what was chosen, in words."""
+def tune_members(
+    task: Task, recipe: Recipe, jobs: int | None = None, at_random: bool = False
+) -> tuple[Recipe, tuple[str, ...]]:
+    """The recipe with each member's best settings, and what was chosen, in words.
+
+    The first trials are drawn at random and the later ones near the best, unless all are to be `at_random`.
+    """
     lay_out(task, recipe)  # Refuse bad input before any training.
     for spec in recipe.members:
         _check_space(spec)
     members, notes = [], []
     for spec in recipe.members:
-        chosen = _search(task, recipe, spec, jobs) if spec.search else {}
+        chosen = _search(task, recipe, spec, jobs, at_random) if spec.search else {}
         members.append(spec.with_settings(**chosen))
         described = ", ".join(f"{name} {value}" for name, value in chosen.items())
         notes.append(f"tune: {spec.name} {f'takes {described}' if chosen else 'keeps its settings'}.")
@@ -40,7 +45,9 @@ def _check_space(spec: MemberSpec) -> None:
             spec.with_settings(**{name: value}).describe()
 
 
-def _search(task: Task, recipe: Recipe, spec: MemberSpec, jobs: int | None) -> Mapping[str, Any]:
+def _search(
+    task: Task, recipe: Recipe, spec: MemberSpec, jobs: int | None, at_random: bool
+) -> Mapping[str, Any]:
     """The best settings found, or none if the member's own are as good."""
     import optuna
 
@@ -53,7 +60,8 @@ def _search(task: Task, recipe: Recipe, spec: MemberSpec, jobs: int | None) -> M
         return float(vote_system(run.without_test()).macro_f1("oof")[0])
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=recipe.seeds[0], n_startup_trials=_RANDOM_TRIALS)
+    drawn = recipe.tune if at_random else _RANDOM_TRIALS
+    sampler = optuna.samplers.TPESampler(seed=recipe.seeds[0], n_startup_trials=drawn)
     study = optuna.create_study(direction="maximize", sampler=sampler)
     with bar(f"Tuning {spec.name}", recipe.tune + 1) as advance:
         own = macro_f1({})

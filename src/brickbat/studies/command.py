@@ -1,14 +1,12 @@
-"""What the study scripts share: their options, and corpora that may be absent."""
+"""The command line that all study scripts share."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
-from brickbat.data_sources.corpus import Corpus
-from brickbat.data_sources.loading import load_corpus
 from brickbat.errors import BrickbatError, InputError
 from brickbat.experiments.cluster import on_cluster
-from brickbat.progress import log, show_progress
+from brickbat.progress import show_progress
 
 
 def run_study(study: Callable[[Path, str], object], about: str | None) -> None:
@@ -22,16 +20,7 @@ def run_study(study: Callable[[Path, str], object], about: str | None) -> None:
     try:
         with on_cluster(arguments.cluster):
             study(arguments.out, arguments.profile)
-    except BrickbatError as error:
+    except (BrickbatError, OSError) as error:
         parser.exit(2 if isinstance(error, InputError) else 1, f"{parser.prog}: {error}\n")
-
-
-def present_corpora(names: Iterable[str]) -> list[Corpus]:
-    """The named corpora, less those that cannot be read, which it names."""
-    found = []
-    for name in names:
-        try:
-            found.append(load_corpus(name))
-        except InputError as error:
-            log.warning(f"Skipping {name}. {error}")
-    return found
+    except KeyboardInterrupt:
+        parser.exit(130, f"\n{parser.prog}: interrupted. The same command resumes from the finished work.\n")

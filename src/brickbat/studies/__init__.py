@@ -1,0 +1,33 @@
+"""What a study script needs: corpora, runs, comparisons, and a folder of tables and plots."""
+
+from brickbat.experiments.fitting import build_model, cross_validate_all
+from brickbat.experiments.recipe import make_recipe
+from brickbat.experiments.systems import vote_system
+from brickbat.experiments.tuning import tune_members
+from brickbat.studies.cells import against, columns_by_folds, columns_by_seeds, gain, p_value, spread
+from brickbat.studies.command import run_study
+from brickbat.studies.corpora import present_corpora, present_tasks, split_off_test, word_vectors
+from brickbat.studies.holdout import hold_out
+from brickbat.studies.results import Results, results_folder
+
+__all__ = [
+    "Results",
+    "against",
+    "build_model",
+    "columns_by_folds",
+    "columns_by_seeds",
+    "cross_validate_all",
+    "gain",
+    "hold_out",
+    "make_recipe",
+    "p_value",
+    "present_corpora",
+    "present_tasks",
+    "results_folder",
+    "run_study",
+    "split_off_test",
+    "spread",
+    "tune_members",
+    "vote_system",
+    "word_vectors",
+]

@@ -1,0 +1,72 @@
+"""The numbers of a study's tables, and the tests that set their bold."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from brickbat.arrays import Floats
+from brickbat.experiments.statistics import LEVEL, corrected_t, holm, welch
+from brickbat.experiments.systems import System
+from brickbat.experiments.tables import p_text, spread_text
+from brickbat.markup import Bold
+
+Test = Callable[[Floats, Floats], float]
+
+
+@dataclass(frozen=True)
+class Number:
+    """A cell that is rounded for the page and exact in the CSV."""
+
+    text: str
+    value: float
+    sd: float | None = None
+
+
+Cell = str | Number
+
+
+def spread(scores: ArrayLike, bold: bool = False) -> Number:
+    """One score, or the mean ± sd of several."""
+    values = np.asarray(scores, dtype=float)
+    text, sd = spread_text(values), float(values.std(ddof=1)) if values.size > 1 else None
+    return Number(Bold(text) if bold else text, float(values.mean()), sd)
+
+
+def gain(difference: float) -> Number:
+    return Number(f"{difference:+z.3f}", float(difference))
+
+
+def p_value(p: float) -> Number:
+    return Number(p_text(p), float(p))
+
+
+def against(reference: str, scores: Mapping[str, Floats], test: Test = welch) -> dict[str, float]:
+    """The p-value of each other entry against `reference`, after Holm's correction."""
+    others = [name for name in scores if name != reference]
+    return dict(zip(others, holm([test(scores[name], scores[reference]) for name in others]), strict=True))
+
+
+def _columns(scores: Mapping[str, Floats], title: str, test: Test) -> dict[str, dict[str, Cell]]:
+    best = max(scores, key=lambda name: scores[name].mean())
+    p = against(best, scores, test)
+    return {
+        name: {
+            title: spread(own, bold=name == best or p[name] >= LEVEL),
+            "p vs best": "best" if name == best else p_value(p[name]),
+        }
+        for name, own in scores.items()
+    }
+
+
+def columns_by_seeds(scores: Mapping[str, Floats], title: str = "macro-F1") -> dict[str, dict[str, Cell]]:
+    """Each entry's cells under the papers' bold rule: Welch's test over two or more seeds."""
+    return _columns(scores, title, welch)
+
+
+def columns_by_folds(systems: Mapping[str, System]) -> dict[str, dict[str, Cell]]:
+    """Each system's cells under brickbat's bold rule: the corrected t-test over their shared folds."""
+    scores = {name: system.fold_f1() for name, system in systems.items()}
+    return _columns(scores, "out of fold", partial(corrected_t, folds=next(iter(scores.values())).shape[1]))

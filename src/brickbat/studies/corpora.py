@@ -1,0 +1,83 @@
+"""A study's data: corpora that may be absent, small samples of them, and word vectors."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from brickbat.data_sources.corpus import Corpus
+from brickbat.data_sources.loading import load_corpus, load_own_test
+from brickbat.errors import InputError
+from brickbat.experiments.task import Task
+from brickbat.progress import log
+from brickbat.storage import atomic, cache_folder, digest
+from brickbat.text.cleaning import clean
+from brickbat.text.keys import duplicate_keys
+from brickbat.text.vectors import train_vectors, words
+
+_FEWEST_OF_A_CLASS = 8
+
+
+def present_corpora(names: Iterable[str], rows: int | None = None) -> list[Corpus]:
+    """The named corpora, or about `rows` of each, less those that cannot be read, which it names."""
+    found = []
+    for name in names:
+        try:
+            found.append(sample(load_corpus(name), rows))
+        except InputError as error:
+            log.warning(f"Skipping {name}. {error}")
+    return found
+
+
+def present_tasks(names: Iterable[str], rows: int | None = None) -> dict[str, Task]:
+    """As `present_corpora`, each with its own test set, or else with a fifth of its rows split off."""
+    names, tasks = list(names), {}
+    for name in names:
+        for corpus in present_corpora([name], rows):
+            test = load_own_test(name)
+            tasks[name] = Task.of(corpus, sample(test, rows)) if test else split_off_test(corpus)
+    if not tasks:
+        raise InputError(
+            f"This study needs one of {', '.join(names)}. `brickbat data list` says where each is."
+        )
+    return tasks
+
+
+def sample(corpus: Corpus, rows: int | None) -> Corpus:
+    """About `rows` rows, always the same ones, with a few of every class."""
+    if rows is None or rows >= len(corpus):
+        return corpus
+    labels, kept = corpus.labels or ("",) * len(corpus), []
+    for label in sorted(set(labels)):
+        own = [row for row, it in enumerate(labels) if it == label]
+        wanted = max(_FEWEST_OF_A_CLASS, rows * len(own) // len(corpus))
+        kept += Random(0).sample(own, min(wanted, len(own)))
+    return corpus.take(sorted(kept))
+
+
+def split_off_test(corpus: Corpus) -> Task:
+    """A stratified fifth becomes the test set. Near-duplicates and groups stay on one side."""
+    tested = Task.of(corpus).folds(5, seed=0) == 0
+    return Task.of(corpus.take(np.flatnonzero(~tested)), corpus.take(np.flatnonzero(tested)))
+
+
+def word_vectors(sources: Iterable[Corpus], tasks: Collection[Task], size: int = 50) -> Path:
+    """A .vec file in the cache, for the tasks' training words, learnt from `sources` less the tasks' rows."""
+
+    def sentences(texts: Iterable[str]) -> list[list[str]]:
+        return [words(text) for text in clean(list(texts), ["kovacs"])]
+
+    barred = {key for task in tasks for key in (*task.keys, *task.test_keys)}
+    offered = [text for corpus in sources for text in corpus.texts]
+    texts = [text for text, key in zip(offered, duplicate_keys(offered), strict=True) if key not in barred]
+    own = sentences(text for task in tasks for text in task.corpus.texts)
+    wanted = sorted({word for sentence in own for word in sentence})
+    path = cache_folder("vectors") / f"{digest([texts, wanted, size])}.vec"
+    if not path.exists():
+        log.info(f"Training word vectors on {len(texts):,} texts.")
+        vectors = train_vectors(sentences(texts), wanted, size, seed=0)
+        lines = (f"{word} {' '.join(f'{it:.4f}' for it in vectors[word])}\n" for word in wanted)
+        with atomic(path) as draft:
+            draft.write_text(f"{len(wanted)} {size}\n{''.join(lines)}", encoding="utf-8")
+    return path
