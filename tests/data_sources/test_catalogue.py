@@ -166,6 +166,40 @@ def test_published_formats(put, name, file, content, labels):
     assert (corpus.labels, corpus.texts[1]) == (labels, "you fool")
 
 
+def test_reliable_rows_keep_their_class_within_a_deviation(put):
+    scores = [(0.2, 0.1), (0.45, 0.1), (0.55, 0.1), (0.9, 0.3), (0.75, 0.25), (0.9, "")]
+    rows = "".join(f"r{row}\tgood day\t{mean}\t{sd}\n" for row, (mean, sd) in enumerate(scores))
+    put("solid/task_b_distant.tsv", f"id\ttext\taverage\tstd\n{rows}")
+    corpus = load_corpus("solid-b-reliable")
+    assert (corpus.ids, corpus.labels) == (("r0", "r3"), ("TIN", "UNT"))
+    assert "left out 4 rows" in corpus.notes[-1] and "optimistic" in corpus.notes[0]
+
+
+def test_reliable_rows_of_three_classes_clear_every_rival(put):
+    rows = [
+        "0.8 0.1 0.1 0.2 0.1 0.1",
+        "0.2 0.6 0.1 0.1 0.1 0.45",
+        "0.2 0.6 0.1 0.1 0.2 0.1",
+        "0.5 0.4 0 0.1 0.1 0",
+    ]
+    lines = "".join(f"r{row},good day,{cells.replace(' ', ',')}\n" for row, cells in enumerate(rows))
+    header = "id,text,average_ind,average_grp,average_oth,std_ind,std_grp,std_oth\n"
+    put("solid/task_c_distant.tsv", (header + lines).replace(",", "\t"))
+    corpus = load_corpus("solid-c-reliable")
+    assert (corpus.ids, corpus.labels) == (("r0", "r2"), ("IND", "GRP"))
+
+
+def test_deviations_without_scores_are_refused(put):
+    put("posts.csv", "text,label,sd\ngood day,fine,0.1\n")
+    with pytest.raises(InputError, match='"deviations" needs a column for each'):
+        load_corpus(put("mine.toml", 'train = { file = "posts.csv", deviations = ["sd"] }'))
+
+
+def test_a_description_that_extends_itself_is_refused(put, tmp_path):
+    with pytest.raises(InputError, match="leads back to"):
+        load_corpus(put("loop.toml", f"extends = '{tmp_path / 'loop.toml'}'"))
+
+
 def test_gold_labels_are_joined_by_id_once_present(put):
     put("offenseval2020/test_a_tweets.tsv", "id\ttweet\nA0\tgood day\nA1\tyou fool\n")
     assert load_test("offenseval2020-a").labels == ()

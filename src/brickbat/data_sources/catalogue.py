@@ -30,6 +30,7 @@ class Part:
     labels_file: str | None = None
     labels_optional: bool = False
     scores: Mapping[str, str] = field(default_factory=dict)
+    deviations: list[str] = field(default_factory=list)
     rename: Mapping[str, str] = field(default_factory=dict)
     where: Mapping[str, list[str]] = field(default_factory=dict)
     drop: list[str] = field(default_factory=list)
@@ -51,6 +52,8 @@ class Entry:
     citation: str = ""
     terms: str = ""
     language: str = "en"
+    #: What every run that uses the corpus should say of it.
+    note: str = ""
     #: Where a person can get the files.
     source: str = ""
     #: The authors' GitHub repository and commit, where brickbat may download by itself.
@@ -93,8 +96,12 @@ def read_entry(name: str) -> Entry:
     own = name.lower().endswith(".toml")
     settings = read_preset("corpus", name)
     root = Path(name).expanduser().parent if own and "extends" not in settings else data_folder()
-    if "extends" in settings:
-        settings = read_preset("corpus", str(settings.pop("extends"))) | settings
+    extended = [name]
+    while "extends" in settings:
+        if (parent := str(settings.pop("extends"))) in extended:
+            raise InputError(f'{name}: "extends" leads back to {parent}. Extend another corpus.')
+        extended.append(parent)
+        settings = read_preset("corpus", parent) | settings
     shared = settings.pop("read", {})
     parts = {
         split: _parts(name, shared, settings.pop(split)) for split in (*SPLITS, "words") if split in settings

@@ -1,6 +1,7 @@
 """Reading the splits of a catalogue entry."""
 
 import io
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -41,7 +42,7 @@ def named_corpus(entry: Entry, splits: Sequence[str], name: str, known: Sequence
             spelling.get(label, label): (meanings,) if isinstance(meanings, str) else tuple(meanings)
             for label, meanings in entry.labels.items()
         },
-        notes=tuple(note for piece in pieces for note in piece.notes),
+        notes=(*filter(None, [entry.note]), *(note for piece in pieces for note in piece.notes)),
     )
 
 
@@ -94,6 +95,7 @@ def _read_part(entry: Entry, part: Part, first_number: int) -> Corpus:
     table, options = part_table(entry, part), _options(part)
     named = {"text": part.text, "label": part.label, "id": part.id, "group": part.group or part.original}
     named |= {f"score {label}": name for label, name in part.scores.items()}
+    named |= {f"deviation {place}": name for place, name in enumerate(part.deviations)}
     columns = {role: column_of(table, name) for role, name in named.items() if name}
     columns.setdefault("text", text_column(table, options))
     if not (part.label or part.labels_file or part.scores):
@@ -104,7 +106,31 @@ def _read_part(entry: Entry, part: Part, first_number: int) -> Corpus:
     ids = tuple(cells["id"]) if "id" in cells else numbered(len(cells["text"]), first_number)
     labels = _labels(entry, part, cells, ids)
     corpus = Corpus(table.name, ids, tuple(cells["text"]), labels, _groups(part, cells, ids))
-    return _with_known_labels(entry, part, corpus)
+    return _with_known_labels(entry, part, _reliable(entry, part, corpus, cells))
+
+
+def _reliable(entry: Entry, part: Part, corpus: Corpus, cells: dict[str, list[str]]) -> Corpus:
+    """The rows whose class stays when each mean score moves by its deviation (Ibrahim et al.)."""
+    if not part.deviations:
+        return corpus
+    means = [f"score {label}" for label in part.scores] or ["label"] * (part.threshold is not None)
+    if len(means) != len(part.deviations):
+        raise InputError(
+            f'{entry.name}: "deviations" needs a column for each of "scores", or for a "threshold".'
+        )
+
+    def numbers(role: str) -> list[float]:
+        return [math.nan if (number := as_number(cell)) is None else number for cell in cells[role]]
+
+    ranges = [zip(numbers(role), numbers(f"deviation {at}"), strict=True) for at, role in enumerate(means)]
+    threshold = [] if part.threshold is None else [(part.threshold, 0.0)]
+    kept = []
+    for row, own in enumerate(zip(*ranges, strict=True)):
+        *rivals, (best, deviation) = sorted([*own, *threshold])
+        if all(mean + spread < best - deviation for mean, spread in rivals):
+            kept.append(row)
+    note = f"{entry.name}: left out {count_rows(len(corpus) - len(kept))} whose label is not reliable."
+    return replace(corpus.take(kept), notes=(*corpus.notes, note))
 
 
 def _labels(entry: Entry, part: Part, cells: dict[str, list[str]], ids: Sequence[str]) -> tuple[str, ...]:
@@ -159,4 +185,4 @@ def _with_known_labels(entry: Entry, part: Part, corpus: Corpus) -> Corpus:
     if len(kept) == len(corpus.labels):
         return corpus
     note = f"{entry.name}: left out {count_rows(len(corpus) - len(kept))} labelled {' or '.join(part.drop)}."
-    return replace(corpus.take(kept), notes=(note,))
+    return replace(corpus.take(kept), notes=(*corpus.notes, note))
