@@ -9,17 +9,21 @@ import brickbat
 from brickbat.ensemble.model import FORMAT
 from brickbat.storage import read_json
 
-SAMPLES = [Path(__file__).parent / "stored" / f"format-{number}" for number in range(1, FORMAT + 1)]
+STORED = Path(__file__).parent / "stored"
+#: What each format added.
+SAMPLES = [(1, "run"), (1, "export"), (2, "cascade")]
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
-@pytest.mark.parametrize("name", ["run", "export"])
-def test_a_stored_model_gives_its_old_answers(sample, name):
-    expected = read_json(sample / "expected.json")
-    probabilities = brickbat.load(sample / name).predict_proba(expected["texts"])
+def test_every_format_has_a_sample():
+    assert {number for number, _ in SAMPLES} == set(range(1, FORMAT + 1))
+
+
+@pytest.mark.parametrize(("number", "name"), SAMPLES)
+def test_a_stored_model_gives_its_old_answers(number, name):
+    expected = read_json(STORED / f"format-{number}" / "expected.json")
+    probabilities = brickbat.load(STORED / f"format-{number}" / name).predict_proba(expected["texts"])
     np.testing.assert_allclose(probabilities, expected[name], atol=0.005)
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
-def test_a_stored_run_can_be_exported(sample, tmp_path):
-    assert brickbat.export(sample / "run", tmp_path, "words").scored_on == "the test set"
+def test_a_stored_run_can_be_exported(tmp_path):
+    assert brickbat.export(STORED / "format-1" / "run", tmp_path, "words").scored_on == "the test set"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from brickbat.classifier import EnsembleClassifier, load
     from brickbat.data_sources.options import ReadOptions
+    from brickbat.ensemble.cascade import cascade
     from brickbat.ensemble.prediction import predict_file
     from brickbat.errors import BrickbatError, InputError
     from brickbat.experiments.auditing import audit
@@ -21,6 +22,7 @@ __all__ = [
     "InputError",
     "ReadOptions",
     "audit",
+    "cascade",
     "evaluate",
     "export",
     "load",
@@ -37,6 +39,7 @@ _HOMES = {
     "InputError": "errors",
     "ReadOptions": "data_sources.options",
     "audit": "experiments.auditing",
+    "cascade": "ensemble.cascade",
     "evaluate": "experiments.evaluation",
     "export": "experiments.distillation",
     "load": "classifier",

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from brickbat.arrays import Floats
+from brickbat.ensemble.cascade import Cascade, load_model
 from brickbat.ensemble.model import Ensemble
 from brickbat.errors import InputError
 
@@ -86,7 +87,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = build_model(run, vote_system(run))
         return self._use(replace(model, about={**model.about, "classes": classes.tolist()}))
 
-    def _use(self, model: Ensemble) -> Self:
+    def _use(self, model: Ensemble | Cascade) -> Self:
         self.model_ = model
         # Labels keep their type, and scikit-learn's order: 2 before 10.
         classes = model.about.get("classes", model.labels)
@@ -124,9 +125,10 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def load(folder: str | Path) -> EnsembleClassifier:
-    """A fitted classifier from a saved model, an export or the folder of a run."""
-    model = Ensemble.load(Path(folder).expanduser())
-    return EnsembleClassifier([member.spec for member in model.members])._use(model)
+    """A fitted classifier from a saved model, a cascade, an export or the folder of a run."""
+    model = load_model(Path(folder).expanduser())
+    specs = {member.spec.name: member.spec for member in model.members}
+    return EnsembleClassifier(list(specs.values()))._use(model)
 
 
 def _is_missing(value: Any) -> bool:

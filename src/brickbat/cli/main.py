@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from brickbat.errors import BrickbatError, InputError
 
 #: Each is a module of this package with `configure(parser)` and `run(arguments)`; its docstring is its help.
-COMMANDS = ("demo", "check", "train", "predict", "compare", "export", "evaluate", "audit", "data")
+COMMANDS = ("demo", "check", "train", "predict", "compare", "export", "cascade", "evaluate", "audit", "data")
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -8,7 +8,7 @@ from brickbat.progress import log
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a run's folder, its model/, or an export")
+    parser.add_argument("model", metavar="MODEL", help="a run's folder, its model/, an export or a cascade")
     parser.add_argument(
         "data", metavar="DATA", help="a file of posts, a corpus's name, or - for standard input"
     )

@@ -18,7 +18,8 @@ from brickbat.folders import checksums, first_damaged, is_ours, writing
 from brickbat.models.trained import TrainedMember
 from brickbat.storage import atomic, digest, read_json, write_json
 
-FORMAT = 1
+#: The newest format that this version reads. It adds cascades; an ensemble is still written in format 1.
+FORMAT = 2
 MARKER = "model.json"
 
 
@@ -58,12 +59,11 @@ class Ensemble:
                 "priors": self.priors,
                 "files": checksums(draft),
             }
-            heading = {"brickbat": version("brickbat"), "format": FORMAT, "checksum": digest(core)}
-            self._describe(draft, {**heading, "core": core, "about": self.about})
+            self._describe(draft, model_record(1, core, self.about))
 
     def add_to_card(self, path: Path, facts: Mapping[str, Any]) -> None:
         """Add to the `about` of this model as it is saved at `path`. No checksum covers that part."""
-        stored = read_model_record(path)
+        stored = read_ensemble_record(path)
         self._describe(model_folder(path), {**stored, "about": {**stored["about"], **facts}})
 
     def _describe(self, folder: Path, record: Mapping[str, Any]) -> None:
@@ -76,7 +76,7 @@ class Ensemble:
     def load(cls, path: Path) -> "Ensemble":
         """Open a model's folder, an export, or the folder of a run."""
         folder = model_folder(path)
-        stored = read_model_record(folder)
+        stored = read_ensemble_record(folder)
         core = stored["core"]
         if damaged := first_damaged(folder, core["files"]):
             raise InputError(f"{folder / damaged}: this file is missing or damaged. Copy the model again.")
@@ -100,6 +100,20 @@ def model_folder(path: Path) -> Path:
             return folder
     cause = f"no {MARKER} in it" if path.is_dir() else "not a folder" if path.exists() else "no such folder"
     raise InputError(f"{path}: not a brickbat model ({cause}). Give the --out folder of train or export.")
+
+
+def model_record(format_: int, core: Mapping[str, Any], about: Mapping[str, Any]) -> dict[str, Any]:
+    heading = {"brickbat": version("brickbat"), "format": format_, "checksum": digest(core)}
+    return {**heading, "core": core, "about": about}
+
+
+def read_ensemble_record(path: Path) -> dict[str, Any]:
+    """As `read_model_record`, for the commands that cannot use a cascade."""
+    stored = read_model_record(path)
+    if "through" in stored["core"]:
+        level = model_folder(path) / "levels" / "1"
+        raise InputError(f"{path}: this is a cascade, which can only predict. Name a level, such as {level}.")
+    return stored
 
 
 def read_model_record(path: Path) -> dict[str, Any]:

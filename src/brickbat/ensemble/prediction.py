@@ -12,6 +12,7 @@ from brickbat.data_sources.columns import cell_text, text_column
 from brickbat.data_sources.options import AUTOMATIC, ReadOptions
 from brickbat.data_sources.tables import open_table
 from brickbat.data_sources.writing import check_target, write_table
+from brickbat.ensemble.cascade import Cascade, load_model
 from brickbat.ensemble.flagging import Flag
 from brickbat.ensemble.model import Ensemble
 from brickbat.errors import InputError
@@ -41,7 +42,9 @@ def predict_texts(ensemble: Ensemble, texts: Sequence[str]) -> Floats:
     return np.concatenate(parts)
 
 
-def asked_flag(ensemble: Ensemble, min_precision: float | None, flag: str | Sequence[str]) -> Flag | None:
+def asked_flag(
+    ensemble: Ensemble | Cascade, min_precision: float | None, flag: str | Sequence[str]
+) -> Flag | None:
     """The operating point of `--min-precision` and `--flag`, which it announces."""
     if min_precision is None:
         if flag:
@@ -70,7 +73,7 @@ def predict_file(
         raise InputError(f"{out}: this is the input file. Give --out another name.")
     table = open_table(data, options)
     column = text_column(table, options)
-    ensemble = Ensemble.load(Path(model).expanduser())
+    ensemble = load_model(Path(model).expanduser())
     rule = asked_flag(ensemble, min_precision, flag)
     log.info(f'{table.name}: reading the texts in column "{table.columns[column]}".')
     added = prediction_columns(ensemble.labels) + (["flagged"] if rule else [])

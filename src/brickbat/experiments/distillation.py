@@ -12,7 +12,7 @@ from brickbat.data_sources.loading import load_all_rows
 from brickbat.data_sources.options import AUTOMATIC, ReadOptions
 from brickbat.ensemble.flagging import Flagging
 from brickbat.ensemble.metrics import score
-from brickbat.ensemble.model import MARKER, Ensemble, model_folder, read_model_record
+from brickbat.ensemble.model import MARKER, Ensemble, model_folder, read_ensemble_record
 from brickbat.ensemble.prediction import predict_texts
 from brickbat.ensemble.thresholds import tune_power
 from brickbat.ensemble.voting import Vote, cross_fit
@@ -54,7 +54,7 @@ def export(
     check_output(folder, MARKER)
     if folder.resolve() == (run / "model").resolve():
         raise InputError(f"{folder}: the export would replace the run's own model. Name another folder.")
-    teacher = read_model_record(run)
+    teacher = read_ensemble_record(run)
     labels = tuple(teacher["core"]["labels"])
     training, test = read_rows(run)
     english = teacher["about"]["settings"]["language"] == "en"
