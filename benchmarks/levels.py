@@ -52,9 +52,8 @@ def together(b, c):
     show("together", b, np.column_stack([1 - untargeted, untargeted]), folds)
     rows = np.flatnonzero(np.array(labels) != "UNT")
     columns = [joint.labels.index(label) for label in c.labels]
-    show(
-        "together", Task.of(joint.corpus.take(rows)), normalise(probabilities[rows][:, columns]), folds[rows]
-    )
+    targeted = Task.of(replace(joint.corpus.take(rows), name=c.corpus.name))
+    show("together", targeted, normalise(probabilities[rows][:, columns]), folds[rows])
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ _PRESET_KEYS = {
     "cleaning": list | str,
     "balance": str,
     "voting": str,
+    "extra": list,
     "settings": dict,
 }
 
@@ -28,6 +29,8 @@ class Lineup:
     members: tuple[MemberSpec, ...]
     balance: str
     voting: str
+    #: Corpora to merge in.
+    extra: tuple[str, ...]
 
 
 def read_lineup(
@@ -58,5 +61,8 @@ def read_lineup(
             raise unknown_name(f'member in the setting "{key}":', owner, specs)
         specs[owner] = specs[owner].with_settings(**{setting.replace("-", "_"): value})
     return Lineup(
-        tuple(specs.values()), preset.get("balance", "tuned-threshold"), preset.get("voting", "learnt")
+        tuple(specs.values()),
+        preset.get("balance", "tuned-threshold"),
+        preset.get("voting", "learnt"),
+        tuple(map(str, preset.get("extra", ()))),
     )

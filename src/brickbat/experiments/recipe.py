@@ -94,11 +94,11 @@ def make_recipe(
         raise InputError("--vectors has no use here. Add a fastText or Keras member, or --balance lexicon.")
     if (translator or pivots) and "back-translate" not in plan and not searching:
         raise InputError("--translator and --pivots serve back-translation. Add --balance back-translate.")
-    if not extra and (label_map or "external" in plan):
+    sources = ([extra] if isinstance(extra, Source) else extra) or chosen.extra
+    if not sources and (label_map or "external" in plan):
         raise InputError(
             f"{'--label-map' if label_map else '--balance external'} needs a corpus. Add --extra DATA."
         )
-    sources = [extra] if isinstance(extra, Source) else extra
     pivots = [pivot.strip() for pivot in pivots.split(",")] if isinstance(pivots, str) else pivots
     return Recipe(
         members=specs,

@@ -4,9 +4,24 @@ from brickbat.experiments.fitting import build_model, cross_validate_all
 from brickbat.experiments.recipe import make_recipe
 from brickbat.experiments.systems import vote_system
 from brickbat.experiments.tuning import tune_members
-from brickbat.studies.cells import against, columns_by_folds, columns_by_seeds, gain, p_value, spread
+from brickbat.studies.cells import (
+    against,
+    columns_by_folds,
+    columns_by_seeds,
+    gain,
+    p_value,
+    scored,
+    spread,
+    tested,
+)
 from brickbat.studies.command import run_study
-from brickbat.studies.corpora import present_corpora, present_tasks, split_off_test, word_vectors
+from brickbat.studies.corpora import (
+    present_corpora,
+    present_tasks,
+    present_tests,
+    split_off_test,
+    word_vectors,
+)
 from brickbat.studies.holdout import hold_out
 from brickbat.studies.results import Results, results_folder
 
@@ -23,10 +38,13 @@ __all__ = [
     "p_value",
     "present_corpora",
     "present_tasks",
+    "present_tests",
     "results_folder",
     "run_study",
+    "scored",
     "split_off_test",
     "spread",
+    "tested",
     "tune_members",
     "vote_system",
     "word_vectors",

@@ -1,6 +1,6 @@
 """The numbers of a study's tables, and the tests that set their bold."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from brickbat.arrays import Floats
+from brickbat.experiments.estimates import Estimate, macro_f1
 from brickbat.experiments.statistics import LEVEL, corrected_t, holm, welch
 from brickbat.experiments.systems import System
-from brickbat.experiments.tables import p_text, spread_text
+from brickbat.experiments.tables import interval_text, p_text, spread_text
+from brickbat.experiments.task import Task
 from brickbat.markup import Bold
 
 Test = Callable[[Floats, Floats], float]
@@ -43,6 +45,22 @@ def p_value(p: float) -> Number:
     return Number(p_text(p), float(p))
 
 
+def scored(gold: Sequence[str], predicted: Sequence[str]) -> dict[str, Cell]:
+    """Macro-F1 and its bootstrap interval."""
+    labels, numbers = np.unique([gold, predicted], return_inverse=True)
+    return _with_interval("macro-F1", macro_f1(numbers[0], numbers[1], len(labels)))
+
+
+def tested(task: Task, system: System) -> dict[str, Cell]:
+    """A system's test macro-F1 and its bootstrap interval."""
+    assert task.test_gold is not None
+    return _with_interval("test", macro_f1(task.test_gold, system.predictions("test"), task.classes))
+
+
+def _with_interval(title: str, estimate: Estimate) -> dict[str, Cell]:
+    return {title: spread(estimate.value), "95% interval": interval_text((estimate.low, estimate.high))}
+
+
 def against(reference: str, scores: Mapping[str, Floats], test: Test = welch) -> dict[str, float]:
     """The p-value of each other entry against `reference`, after Holm's correction."""
     others = [name for name in scores if name != reference]
@@ -62,7 +80,9 @@ def _columns(scores: Mapping[str, Floats], title: str, test: Test) -> dict[str, 
 
 
 def columns_by_seeds(scores: Mapping[str, Floats], title: str = "macro-F1") -> dict[str, dict[str, Cell]]:
-    """Each entry's cells under the papers' bold rule: Welch's test over two or more seeds."""
+    """Each entry's cells under the papers' bold rule: Welch's test over the seeds. One seed gets no bold."""
+    if any(len(own) < 2 for own in scores.values()):
+        return {name: {title: spread(own)} for name, own in scores.items()}
     return _columns(scores, title, welch)
 
 

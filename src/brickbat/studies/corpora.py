@@ -1,13 +1,13 @@
 """A study's data: corpora that may be absent, small samples of them, and word vectors."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
 from brickbat.data_sources.corpus import Corpus
-from brickbat.data_sources.loading import load_corpus, load_own_test
+from brickbat.data_sources.loading import load_corpus, load_own_test, load_test
 from brickbat.errors import InputError
 from brickbat.experiments.task import Task
 from brickbat.progress import log
@@ -21,10 +21,19 @@ _FEWEST_OF_A_CLASS = 8
 
 def present_corpora(names: Iterable[str], rows: int | None = None) -> list[Corpus]:
     """The named corpora, or about `rows` of each, less those that cannot be read, which it names."""
+    return _present(load_corpus, names, rows)
+
+
+def present_tests(names: Iterable[str], rows: int | None = None) -> list[Corpus]:
+    """As `present_corpora`, for rows to predict. They need no labels."""
+    return _present(load_test, names, rows)
+
+
+def _present(load: Callable[[str], Corpus], names: Iterable[str], rows: int | None) -> list[Corpus]:
     found = []
     for name in names:
         try:
-            found.append(sample(load_corpus(name), rows))
+            found.append(sample(load(name), rows))
         except InputError as error:
             log.warning(f"Skipping {name}. {error}")
     return found

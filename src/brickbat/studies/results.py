@@ -7,10 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from brickbat.arrays import Floats
 from brickbat.data_sources.corpus import Corpus
 from brickbat.data_sources.writing import write_table
 from brickbat.experiments.run_folder import claim, write_corpus_predictions
-from brickbat.experiments.systems import System
 from brickbat.experiments.task import Task
 from brickbat.folders import writing
 from brickbat.markup import latex_table, markdown_table, markdown_text, plain_table
@@ -62,10 +62,10 @@ class Results:
             figure.savefig(self.folder / f"{name}.pdf", metadata={"CreationDate": None})
         self.page.append(f"## {markdown_text(name)}\n\n![](<{name}.png>)\n\n{markdown_text(caption)}\n")
 
-    def predictions(self, name: str, task: Task, system: System) -> None:
-        """The first seed's test predictions, as in a run's `predictions.csv`."""
-        assert task.test and system.outcomes[0].test is not None
-        write_corpus_predictions(self._predictions(name), task.test, task.labels, system.outcomes[0].test)
+    def predictions(self, name: str, task: Task, probabilities: Floats) -> None:
+        """The test set's predictions, as in a run's `predictions.csv`."""
+        assert task.test
+        write_corpus_predictions(self._predictions(name), task.test, task.labels, probabilities)
 
     def labels(self, name: str, corpus: Corpus, labels: Sequence[str]) -> None:
         """An `id,label` file."""
