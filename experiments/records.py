@@ -10,6 +10,7 @@ Only the winner is scored on the test set. Davidson has none, so a fifth of its 
 from dataclasses import replace
 
 from brickbat.errors import InputError
+from brickbat.experiments.caveats import caveats
 from brickbat.progress import log
 from brickbat.studies import (
     columns_by_folds,
@@ -74,7 +75,7 @@ def study(out, profile):
                     else "missed",
                 }
             )
-            for caveat in (note for note in runs[winner].notes if "optimistic" in note):
+            for caveat in caveats(runs[winner].notes):
                 results.note(f"{name}, {winner}: {caveat}")
         results.table("records", records, "Test macro-F1 of the line-up with the best out-of-fold score.")
         caption = (

@@ -110,6 +110,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def print_result(result: "Result") -> None:
+    from brickbat.experiments.caveats import caveats
     from brickbat.experiments.tables import systems_grid
     from brickbat.markup import plain_table
 
@@ -117,7 +118,7 @@ def print_result(result: "Result") -> None:
     weights = {name: f"{weight:.2f}" for name, weight in result.weights.items()}
     print(f"\n{plain_table([[*header, 'weight'], *([*row, weights.get(row[0], '')] for row in rows)])}")
     print("\nMacro-F1. * marks the best system, and all that are not significantly worse.")
-    for caveat in (note for note in result.notes if "optimistic" in note):
+    for caveat in caveats(result.notes):
         print(caveat)
     written = {
         "report.html": "start here: the results in plain words, with charts",

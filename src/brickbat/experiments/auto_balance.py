@@ -7,6 +7,7 @@ from dataclasses import replace
 from brickbat.balance.plan import Balance
 from brickbat.balance.rebalancing import check_balance
 from brickbat.errors import InputError
+from brickbat.experiments.caveats import OPTIMISTIC
 from brickbat.experiments.cross_validation import lay_out
 from brickbat.experiments.recipe import Recipe
 from brickbat.experiments.running import run_units
@@ -58,7 +59,7 @@ def choose_balance(task: Task, recipe: Recipe, jobs: int | None) -> tuple[Recipe
     if winner is None:
         verdict = f"auto: no remedy beat {_DEFAULT} by more than noise, so it stays."
     else:
-        verdict = f"auto: chose {winner}. The same rows chose it, so the out-of-fold scores are optimistic."
+        verdict = f"auto: chose {winner}. The same rows chose it, so {OPTIMISTIC}."
     return replace(recipe, balance=Balance.parse(winner or _DEFAULT)), (verdict,)
 
 

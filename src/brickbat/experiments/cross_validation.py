@@ -11,6 +11,7 @@ import numpy as np
 from brickbat.arrays import Floats, Integers, normalise
 from brickbat.balance.losses import Loss
 from brickbat.balance.rebalancing import check_balance
+from brickbat.experiments.caveats import OPTIMISTIC
 from brickbat.experiments.fold_rows import FoldRows, fold_rows, fold_seed, relabelled_extras
 from brickbat.experiments.recipe import Recipe
 from brickbat.experiments.task import Task
@@ -90,7 +91,7 @@ def lay_out(task: Task, recipe: Recipe) -> CrossValidation:
         members = tuple(MemberFolds(own[0].spec, own) for own in zip(*by_fold, strict=True))
         rounds.append(Round(seed, folds, normalise(np.maximum(sizes, 1.0)), members))
     per_fold = {what: rows / (recipe.folds * len(rounds)) for what, rows in counts.items()}
-    notes = [note for extra in extras for note in extra.corpus.notes]
+    notes = list(dict.fromkeys(note for extra in extras for note in extra.corpus.notes))
     notes += [
         f"{what}: {rows:,.1f} rows per fold.".replace(".0 rows", " rows") for what, rows in per_fold.items()
     ]
@@ -141,4 +142,4 @@ def _caveats(recipe: Recipe, loss: Loss) -> Iterator[str]:
         if loss.gamma and not spec.implementation.takes_focal_loss:
             yield f"{spec.name} cannot use the focal loss, and trains with cross-entropy."
         if spec.settings.get("patience"):
-            yield f"{spec.name} stops on the held-out fold, so the out-of-fold scores are optimistic."
+            yield f"{spec.name} stops on the held-out fold, so {OPTIMISTIC}."

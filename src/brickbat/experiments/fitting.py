@@ -11,6 +11,7 @@ from brickbat.ensemble.harm import harmful_labels
 from brickbat.ensemble.model import Ensemble
 from brickbat.ensemble.voting import Vote
 from brickbat.experiments.auto_balance import choose_balance
+from brickbat.experiments.caveats import caveats
 from brickbat.experiments.cross_validation import CrossValidation, lay_out
 from brickbat.experiments.estimates import macro_f1
 from brickbat.experiments.recipe import Recipe
@@ -87,7 +88,7 @@ def build_model(run: CrossValidation, system: System) -> Ensemble:
     labels, members = run.task.labels, tuple(member.pooled() for member, _ in voters)
     weightiest = max(range(len(voters)), key=lambda at: voters[at][1])
     harmful = harmful_labels(labels, run.task.corpus.meanings, members[weightiest].harmless)
-    caveat = " (optimistic, as the run's scores are)" * any("optimistic" in note for note in run.notes)
+    caveat = " (optimistic, as the run's scores are)" * bool(caveats(run.notes))
     basis = f"out of fold{caveat}"
     return Ensemble(
         labels,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from brickbat.arrays import Floats
 from brickbat.data_sources.writing import write_table
+from brickbat.experiments.caveats import caveats
 from brickbat.experiments.significance import Comparison, Interval, Pair
 from brickbat.markup import Bold, latex_table, markdown_table, markdown_text
 
@@ -104,7 +105,7 @@ def write_tables(
     listed = "".join(f"- {markdown_text(note)}\n" for note in notes)
     page = [markdown_table(systems), f"{about_systems}\n", markdown_table(pairs), f"{about_pairs}\n", listed]
     (folder / "significance.md").write_text("\n".join(filter(None, page)), encoding="utf-8")
-    about_systems = " ".join([about_systems, *(note for note in notes if "optimistic" in note)])
+    about_systems = " ".join([about_systems, *caveats(notes)])
     tables = [
         "% Needs \\usepackage{booktabs}, and graphicx to fit wide tables.",
         latex_table(systems, about_systems),

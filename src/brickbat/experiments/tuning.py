@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from brickbat.errors import InputError
+from brickbat.experiments.caveats import OPTIMISTIC
 from brickbat.experiments.cross_validation import lay_out
 from brickbat.experiments.recipe import Recipe
 from brickbat.experiments.running import run_units
@@ -33,7 +34,7 @@ def tune_members(
         described = ", ".join(f"{name} {value}" for name, value in chosen.items())
         notes.append(f"tune: {spec.name} {f'takes {described}' if chosen else 'keeps its settings'}.")
     if tuple(members) != recipe.members:
-        notes.append("tune: the same rows chose these settings, so the out-of-fold scores are optimistic.")
+        notes.append(f"tune: the same rows chose these settings, so {OPTIMISTIC}.")
     return replace(recipe, members=tuple(members)), tuple(notes)
 
 

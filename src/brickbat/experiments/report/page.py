@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from brickbat.ensemble.flagging import Flagging
 from brickbat.ensemble.harm import labels_text
 from brickbat.experiments import tables
+from brickbat.experiments.caveats import OPTIMISTIC
 from brickbat.experiments.cross_validation import CrossValidation
 from brickbat.experiments.estimates import rate_text
 from brickbat.experiments.mistakes import DOUBTFUL_FROM, Mistake
@@ -27,7 +28,7 @@ from brickbat.markup import Bold
 # Control characters, which HTML forbids, and halves of characters, which UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 # A note that limits what the scores mean belongs beside them.
-_CAVEAT = re.compile("scores (are optimistic|say nothing)")
+_CAVEAT = re.compile(f"{OPTIMISTIC}|scores say nothing")
 
 
 def _environment() -> Environment:
