@@ -6,7 +6,7 @@ fastText's are searched for each combination.
 
   paper  Five folds, early stopping, 30 trials, and five runs of all of RoBERTa. For a GPU. It uses
          vectors/wiki-news-300d-1M.vec under $BRICKBAT_DATA if that is there.
-  cpu    Three folds, no early stopping, and four trials. CNN-BiLSTM trains for two epochs. The vectors are
+  cpu    Two folds, no early stopping, and four trials. CNN-BiLSTM trains for two epochs. The vectors are
          learnt from seven other corpora. RoBERTa runs once, with its lower eight layers and one trained.
   toy    100 rows of each corpus, two folds, two runs, one trial, and one layer of MiniLM.
 """
@@ -71,7 +71,7 @@ PROFILES = {
     "cpu": {
         "network": {"epochs": 2},
         "roberta": member("roberta", layers=8, trained_layers=1, learning_rate=3e-4),
-        "folds": 3,
+        "folds": 2,
         "trials": 4,
         "runs": 5,
         "roberta_runs": 1,

@@ -3,7 +3,7 @@
 Only the winner is scored on the test set. Davidson has none, so a fifth of its rows is split off.
 
   paper  Every line-up that suits a corpus, with three seeds. For a GPU.
-  cpu    One seed, and fewer line-ups.
+  cpu    One seed, and `deep` on OLID A alone.
   toy    100 rows of each corpus, two folds, and the linear member in place of each line-up's own.
 """
 
@@ -33,8 +33,8 @@ RECORDS = {
     "hasoc2020-en": (0.899, 0.92),
     "davidson": (0.766, 0.78),
 }
-#: The line-ups that challenge the default on a CPU.
-CHALLENGERS = {"olid-a": ["deep"], "olid-b": ["with-solid"], "hasoc2019-en": ["with-hasoc2020"]}
+#: The line-ups that challenge the default on a CPU. On a GPU, `deep` challenges it everywhere.
+CHALLENGERS = {"olid-a": ["deep"], "olid-b": ["with-solid"]}
 OPTIONS = {"paper": {"seeds": 3}, "cpu": {}, "toy": {"folds": 2, "members": "linear"}}
 
 
