@@ -88,10 +88,8 @@ def study(out, profile):
 
 def draw(axes, records):
     names = [row["corpus"] for row in records]
-    for row in records:
-        axes.plot(
-            [float(it) for it in row["95% interval"].split(" to ")], [row["corpus"]] * 2, color="tab:blue"
-        )
+    intervals = [row["95% interval"] for row in records]
+    axes.hlines(names, [it.value for it in intervals], [it.second for it in intervals])
     for column, style, label in (("test", "o", "brickbat"), ("best published", "kx", "best published")):
         axes.plot([row[column].value for row in records], names, style, label=label)
     axes.set(xlabel="macro-F1")

@@ -32,7 +32,11 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         help="default: linear,fasttext,cnn-bilstm,roberta,toxic-bert. Also cnn, cnn-2, bilstm, bigru, bert, "
         "xlm-roberta, minilm, words, hf:NAME_OR_FOLDER, or a .toml file",
     )
-    add("--lineup", metavar="NAME", help="default, multilingual, light, full-system, or a .toml file")
+    add(
+        "--lineup",
+        metavar="NAME",
+        help="default, multilingual, light, full-system, deep, with-solid, or a .toml file",
+    )
     add(
         "--language", metavar="CODE", help="default: en, or a named corpus's. Others get multilingual members"
     )

@@ -24,7 +24,9 @@ class Number:
 
     text: str
     value: float
-    sd: float | None = None
+    #: A second number, such as a deviation, and the word that its column adds to the title.
+    second: float | None = None
+    suffix: str = "sd"
 
 
 Cell = str | Number
@@ -58,7 +60,8 @@ def tested(task: Task, system: System) -> dict[str, Cell]:
 
 
 def _with_interval(title: str, estimate: Estimate) -> dict[str, Cell]:
-    return {title: spread(estimate.value), "95% interval": interval_text((estimate.low, estimate.high))}
+    interval = estimate.low, estimate.high
+    return {title: spread(estimate.value), "95% interval": Number(interval_text(interval), *interval, "end")}
 
 
 def against(reference: str, scores: Mapping[str, Floats], test: Test = welch) -> dict[str, float]:

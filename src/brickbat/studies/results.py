@@ -77,12 +77,11 @@ class Results:
 
 
 def _exact(title: str, rows: Sequence[Row]) -> Iterator[tuple[str, list[Any]]]:
-    """A column's values for the CSV, and their deviations as a second column if they have any."""
+    """A column's values for the CSV, and a second column if they come in pairs."""
     cells = [row.get(title, "") for row in rows]
     yield title, [it.value if isinstance(it, Number) else it for it in cells]
-    deviations = [it.sd if isinstance(it, Number) else None for it in cells]
-    if any(sd is not None for sd in deviations):
-        yield f"{title} sd", deviations
+    if pairs := [it for it in cells if isinstance(it, Number) and it.second is not None]:
+        yield f"{title} {pairs[0].suffix}", [it.second if isinstance(it, Number) else None for it in cells]
 
 
 @contextmanager
