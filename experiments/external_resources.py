@@ -11,7 +11,7 @@ fastText's are searched for each combination.
   toy    100 rows of each corpus, two folds, two runs, one trial, and one layer of MiniLM.
 """
 
-from itertools import combinations, cycle
+from itertools import combinations, cycle, islice
 
 import numpy as np
 
@@ -48,7 +48,7 @@ FOR_VECTORS = [
     "tweeteval-hate",
     "solid-b-sample",
 ]
-VOTERS = ["cnn-bilstm", "fasttext with vectors", "roberta"]
+WITH_VECTORS = "fasttext with vectors"
 WHOLE = {"layers": 12, "trained_layers": "all", "pooling": "first", "dropout": 0.1, "batch_size": 8}
 STOPPING = {"epochs": 20, "patience": 2}
 PROFILES = {
@@ -98,9 +98,8 @@ def train_all(task, extras, vectors, profile):
         )
 
     def tuned(spec, extra, at_random=False):
-        return tune_members(task, recipe(spec, extra, 1, profile["trials"]), at_random=at_random)[0].members[
-            0
-        ]
+        chosen, _ = tune_members(task, recipe(spec, extra, 1, profile["trials"]), at_random=at_random)
+        return chosen.members[0]
 
     network = tuned(member("cnn-bilstm", **profile["network"]), (), at_random=True)
     fasttext = member("fasttext", dimension=32, **profile.get("fasttext", {}))
@@ -109,21 +108,18 @@ def train_all(task, extras, vectors, profile):
         added = tuple(corpus.name for corpus in extra)
         recipes["cnn-bilstm", added] = recipe(network, extra)
         recipes["fasttext", added] = recipe(tuned(fasttext, extra), extra)
-        recipes["fasttext with vectors", added] = recipe(
-            tuned(member(fasttext, vectors=str(vectors)), extra), extra
-        )
+        if vectors:
+            recipes[WITH_VECTORS, added] = recipe(tuned(member(fasttext, vectors=str(vectors)), extra), extra)
         recipes["roberta", added] = recipe(profile["roberta"], extra, profile["roberta_runs"])
     found = {}
     for (system, added), run in cross_validate_all(task, recipes).items():
         found.setdefault(system, {})[added] = [it.test for it in vote_system(run).outcomes]
     # As in the paper, a RoBERTa that ran fewer times joins several runs of the others.
-    found["ensemble"] = {
-        added: [
-            np.mean(own, axis=0)
-            for own in zip(runs, *(cycle(found[it][added]) for it in VOTERS[1:]), strict=False)
-        ]
-        for added, runs in found[VOTERS[0]].items()
-    }
+    voters = found["cnn-bilstm"], found.get(WITH_VECTORS, found["fasttext"]), found["roberta"]
+    found["ensemble"] = {}
+    for added in found["roberta"]:
+        runs = islice(zip(*(cycle(it[added]) for it in voters), strict=True), profile["runs"])
+        found["ensemble"][added] = [np.mean(own, axis=0) for own in runs]
     return found
 
 
@@ -153,8 +149,8 @@ def effects(name, task, found):
         for corpus in added
         for rest in [tuple(it for it in added if it != corpus)]
     ]
-    with_vectors = found["fasttext with vectors"]
-    pairs += [("fasttext", "vectors", it, with_vectors[it], runs) for it, runs in found["fasttext"].items()]
+    for added, runs in found.get(WITH_VECTORS, {}).items():
+        pairs.append(("fasttext", "vectors", added, runs, found["fasttext"][added]))
     for system, resource, rest, more, fewer in pairs:
         if len(more) > 1:
             scores = {"with": f1(task, more), "without": f1(task, fewer)}
@@ -170,27 +166,31 @@ def effects(name, task, found):
 
 def draw(axes, rows):
     def verdict(row):
-        return (
-            "no significant change"
-            if row["Welch p"].value >= LEVEL
-            else "helped"
-            if row["gain"].value > 0
-            else "hurt"
-        )
+        if row["Welch p"].value >= LEVEL:
+            return "no significant change"
+        return "helped" if row["gain"].value > 0 else "hurt"
 
     rows = [row for row in rows if row["system"] != "ensemble"]  # It would count its members again.
     resources = sorted({row["adding"] for row in rows})
     below = np.zeros(len(resources))
-    for outcome, colour in (
-        ("helped", "tab:blue"),
-        ("no significant change", "lightgrey"),
-        ("hurt", "tab:red"),
-    ):
+    colours = {"helped": "tab:blue", "no significant change": "lightgrey", "hurt": "tab:red"}
+    for outcome, colour in colours.items():
         counts = [sum(row["adding"] == it and verdict(row) == outcome for row in rows) for it in resources]
         axes.bar(resources, counts, bottom=below, color=colour, label=outcome)
         below += counts
     axes.set(xlabel="added", ylabel="comparisons")
     axes.locator_params(axis="y", integer=True)
+
+
+def find_vectors(results, tasks, profile):
+    if (path := profile.get("vectors")) and path.is_file():
+        return path
+    sources = present_corpora(FOR_VECTORS, profile.get("rows"))
+    if not sources:
+        results.note("There is no corpus to learn word vectors from, so fastText runs without them.")
+        return None
+    results.note(f"The word vectors are learnt from {', '.join(it.name for it in sources)}.")
+    return word_vectors(sources, tasks)
 
 
 def study(out, name_of_profile):
@@ -201,10 +201,7 @@ def study(out, name_of_profile):
             *(task.corpus for task in tasks.values()),
             *present_corpora(["olid-a"], profile.get("rows")),
         ]
-        if not ((vectors := profile.get("vectors")) and vectors.is_file()):
-            sources = present_corpora(FOR_VECTORS, profile.get("rows"))
-            vectors = word_vectors(sources, tasks.values())
-            results.note(f"The word vectors are learnt from {', '.join(it.name for it in sources)}.")
+        vectors = find_vectors(results, tasks.values(), profile)
         changes = []
         for name, task in tasks.items():
             extras = [it for it in corpora if it.name != name]
@@ -213,17 +210,17 @@ def study(out, name_of_profile):
             caption = (
                 "Test scores, as mean ± sd over the runs. For each system, bold marks the best and all that "
                 "are not worse by Welch's test, at 0.05 after Holm's correction. The ensemble is the mean of "
-                f"{', '.join(VOTERS)}."
+                f"cnn-bilstm, {WITH_VECTORS if vectors else 'fasttext'}, roberta."
             )
             results.table(name, [*target_rows(task, found), record], caption)
             results.predictions(name, task, found["ensemble"][tuple(it.name for it in extras)][0])
             changes += effects(name, task, found)
-        caption = "Each comparison is Welch's test over the runs at 0.05, uncorrected as in the paper."
-        with results.plot(
-            "helped", f"How often adding a resource changed a member's macro-F1. {caption}"
-        ) as (axes,):
-            draw(axes, changes)
-        results.table("effects", changes, f"The test macro-F1 that one more resource brings. {caption}")
+        if changes:
+            method = "Each comparison is Welch's test over the runs at 0.05, uncorrected as in the paper."
+            caption = f"How often adding a resource changed a member's macro-F1. {method}"
+            with results.plot("helped", caption) as (axes,):
+                draw(axes, changes)
+            results.table("effects", changes, f"The test macro-F1 that one more resource brings. {method}")
 
 
 if __name__ == "__main__":

@@ -55,6 +55,12 @@ def test_external_resources(study, read_csv, caplog):
     assert (out / "helped.png").is_file()
 
 
+def test_external_resources_with_one_corpus_and_no_vectors(study, read_csv):
+    out = study("external_resources.py", "hasoc2020")
+    systems = [it["system"] for it in read_csv(out / "hasoc2020-en.csv")]
+    assert systems == ["cnn-bilstm", "fasttext", "roberta", "ensemble", "best published"]
+
+
 def test_back_translation(study, read_csv):
     if not shutil.which("apertium"):
         pytest.skip("Apertium is not installed")
