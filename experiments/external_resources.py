@@ -176,10 +176,10 @@ def draw(axes, rows):
     colours = {"helped": "tab:blue", "no significant change": "lightgrey", "hurt": "tab:red"}
     for outcome, colour in colours.items():
         counts = [sum(row["adding"] == it and verdict(row) == outcome for row in rows) for it in resources]
-        axes.bar(resources, counts, bottom=below, color=colour, label=outcome)
+        axes.barh(resources, counts, left=below, color=colour, label=outcome)
         below += counts
-    axes.set(xlabel="added", ylabel="comparisons")
-    axes.locator_params(axis="y", integer=True)
+    axes.set(xlabel="comparisons", ylabel="added")
+    axes.locator_params(axis="x", integer=True)
 
 
 def find_vectors(results, tasks, profile):
