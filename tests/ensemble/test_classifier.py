@@ -84,7 +84,7 @@ def test_saving_never_writes_over_other_files(fitted, tmp_path):
         ("members/2/1/model.bin", lambda data: data[:100], "model.bin: this file is missing or damaged"),
         ("model.json", lambda data: data[:100], "model.json: this file is damaged"),
         ("model.json", lambda data: data.replace(b'"OFF"', b'"OFf"', 1), "model.json: this file is damaged"),
-        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "format 2.*Upgrade"),
+        ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 99'), "format 99.*Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused(fitted, tmp_path, name, change, message):

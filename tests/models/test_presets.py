@@ -1,6 +1,10 @@
 import numpy as np
 import pytest
 
+from brickbat.balance.plan import Balance
+from brickbat.data_sources.catalogue import find_corpus
+from brickbat.ensemble.lineup import read_lineup
+from brickbat.ensemble.voting import VOTING
 from brickbat.errors import InputError
 from brickbat.experiments.recipe import make_recipe
 from brickbat.models.epochs import EarlyStopping
@@ -20,7 +24,10 @@ def test_each_member_preset_is_valid(name):
 
 @pytest.mark.parametrize("name", preset_names("line-up"))
 def test_each_lineup_is_valid(name):
-    assert all(spec.describe() for spec in make_recipe(lineup=name).members)
+    lineup = read_lineup(name)
+    assert all(spec.describe() for spec in lineup.members)
+    assert Balance.parse(lineup.balance) and lineup.voting in VOTING
+    assert all(map(find_corpus, lineup.extra))
 
 
 def test_the_language_picks_the_lineup():
