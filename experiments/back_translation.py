@@ -15,9 +15,11 @@ from dataclasses import replace
 import numpy as np
 
 from brickbat import member
+from brickbat.balance.plan import Balance
 from brickbat.ensemble.cascade import Cascade
 from brickbat.experiments.statistics import corrected_t
 from brickbat.studies import (
+    BOLD_RULE,
     against,
     build_model,
     columns_by_folds,
@@ -47,7 +49,6 @@ LEVELS = {
 BY_PIVOT = {"none": 0.5747, "de": 0.6003, "es": 0.5894, "it": 0.5886, "fr": 0.5833, "all": 0.6259}
 #: Table 4: SOLID's reliable rows, and OffensEval 2020's test set.
 LATER = {"a": (0.9994, 0.9139), "b": (0.9289, 0.6300), "c": (0.8372, 0.5760)}
-BOLD = "Bold marks the best and all that are not worse by the corrected t-test with Holm's correction."
 WHOLE = {"trained_layers": "all", "pooling": "first", "dropout": 0.1, "epochs": 4}
 APERTIUM = {"translator": "apertium", "pivots": ["es", "ca", "gl"], "tune": 0, "seeds": 1}
 PROFILES = {
@@ -98,7 +99,8 @@ def recipe(profile, members, pivots):
 
 
 def with_tuned_threshold(run, **options):
-    return vote_system(replace(run, recipe=replace(run.recipe, balance=make_recipe().balance)), **options)
+    tuning = replace(run.recipe, balance=Balance.parse("tuned-threshold"))
+    return vote_system(replace(run, recipe=tuning), **options)
 
 
 def languages(results, task, profile):
@@ -123,7 +125,7 @@ def languages(results, task, profile):
         for name, run in runs.items()
     ]
     caption = "BERT's macro-F1 on level B by pivot language, as mean ± sd over the folds."
-    results.table("languages", rows, f"{caption} The published 'all' has six languages. {BOLD}")
+    results.table("languages", rows, f"{caption} The published 'all' has six languages. {BOLD_RULE}")
     with results.plot("languages", f"{caption} The bars are one sd.") as (axes,):
         for label, scores, shift in (
             ("threshold left alone", folds, -0.08),
@@ -157,7 +159,7 @@ def level(results, name, task, profile):
     optimistic = " Stopping and searching on the folds make them optimistic." * bool(profile["tune"])
     caption = (
         f"Macro-F1. The paper's two votes join {', '.join(voters)}; brickbat's learns weights for all five "
-        f"and tunes the threshold. {BOLD}{optimistic}"
+        f"and tunes the threshold. {BOLD_RULE}{optimistic}"
     )
     results.table(name, rows, caption)
     results.predictions(name, task, weighted.outcomes[0].test)

@@ -33,7 +33,7 @@ from brickbat.studies import (
     run_study,
     spread,
 )
-from brickbat.studies.holdout import HeldOut
+from brickbat.text.keys import duplicate_keys
 
 #: Table 2: the baseline, and the best remedy.
 PUBLISHED = {
@@ -133,12 +133,12 @@ def duplicates_row(name, task, profile):
         gold, repeats = whole.gold[tested], np.isin(whole.family[tested], whole.family[~tested])
     else:
         test, gold = task.test, task.test_gold
-        repeats = np.isin(Task.of(test).keys, whole.keys)
+        repeats = np.isin(duplicate_keys(test.texts), whole.keys)
     # Task.of would drop the training rows that match the test set, and its folds would keep copies together.
     leaky = replace(Task.of(corpus), family=np.arange(len(corpus)), test=test)
     result = hold_out(leaky, {name: recipe(profile, "none", profile["seeds"])})[name]
     with_them = result.macro_f1(gold)
-    without = HeldOut(result.validation, result.predictions[:, ~repeats]).macro_f1(gold[~repeats])
+    without = replace(result, predictions=result.predictions[:, ~repeats]).macro_f1(gold[~repeats])
     return {
         "corpus": name,
         "test rows repeated": f"{repeats.mean():.1%}",
@@ -149,8 +149,7 @@ def duplicates_row(name, task, profile):
     }
 
 
-def significance_rows(name, task, final, chosen):
-    scores = {method: it.macro_f1(task.test_gold) for method, it in final.items()}
+def significance_rows(name, task, final, chosen, scores):
     means = {method: it.mean() for method, it in scores.items()}
     resampled = resample(task.test_gold, {it: own.predictions for it, own in final.items()}, task.classes)
     pairs = [it for it in bootstrap_pairs(means, resampled) if it.a == "baseline"]
@@ -200,7 +199,7 @@ def study(out, name_of_profile):
         for name, task in present_tasks(profile["corpora"], profile["rows"]).items():
             final, chosen, curves[name] = try_remedies(name, task, profile)
             scores[name] = {method: it.macro_f1(task.test_gold) for method, it in final.items()}
-            tests += significance_rows(name, task, final, chosen)
+            tests += significance_rows(name, task, final, chosen, scores[name])
             duplicates.append(duplicates_row(name, task, profile))
             best = max(final, key=lambda method: final[method].validation.mean())
             results.labels(name, task.test, [task.labels[it] for it in final[best].predictions[0]])

@@ -13,6 +13,7 @@ from brickbat.errors import InputError
 from brickbat.experiments.caveats import caveats
 from brickbat.progress import log
 from brickbat.studies import (
+    BOLD_RULE,
     columns_by_folds,
     cross_validate_all,
     make_recipe,
@@ -78,10 +79,7 @@ def study(out, profile):
             for caveat in caveats(runs[winner].notes):
                 results.note(f"{name}, {winner}: {caveat}")
         results.table("records", records, "Test macro-F1 of the line-up with the best out-of-fold score.")
-        caption = (
-            "Bold marks the best and all that are not worse by the corrected t-test with Holm's correction."
-        )
-        results.table("line-ups", candidates, f"Macro-F1, as mean ± sd over the folds. {caption}")
+        results.table("line-ups", candidates, f"Macro-F1, as mean ± sd over the folds. {BOLD_RULE}")
         with results.plot("records", "Test macro-F1 with its 95% interval, beside the record.") as (axes,):
             draw(axes, records)
 

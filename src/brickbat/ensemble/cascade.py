@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from brickbat.arrays import Floats, normalise
-from brickbat.data_sources.labels import label_key
 from brickbat.ensemble.flagging import Flagging
+from brickbat.ensemble.harm import named_label
 from brickbat.ensemble.model import MARKER, Ensemble, model_folder, model_record, read_model_record
-from brickbat.errors import InputError, unknown_name
+from brickbat.errors import InputError
 from brickbat.folders import check_output, writing
 from brickbat.markup import markdown_table
 from brickbat.models.trained import TrainedMember
@@ -100,11 +100,10 @@ def cascade(*steps: str | Path, out: str | Path) -> tuple[str, ...]:
     check_output(folder, MARKER)
     if any(folder.resolve() in (it.resolve(), *it.resolve().parents) for it in sources):
         raise InputError(f"{folder}: the cascade would replace one of its own models. Name another folder.")
-    levels, through = tuple(map(Ensemble.load, sources)), []
-    for source, level, typed in zip(steps[::2], levels, map(str, steps[1::2]), strict=False):
-        spellings = {label_key(label): label for label in level.labels} | {it: it for it in level.labels}
-        if not (label := spellings.get(typed) or spellings.get(label_key(typed))):
-            raise unknown_name(f"label of {source}:", typed, level.labels)
-        through.append(label)
-    (joined := Cascade(levels, tuple(through))).save(folder)
+    levels = tuple(map(Ensemble.load, sources))
+    through = tuple(
+        named_label(level.labels, str(typed), f"label of {source}:")
+        for source, level, typed in zip(steps[::2], levels, steps[1::2], strict=False)
+    )
+    (joined := Cascade(levels, through)).save(folder)
     return joined.labels

@@ -27,14 +27,18 @@ def harmful_labels(
     return tuple(label for number, label in enumerate(labels) if number != bland)
 
 
+def named_label(labels: Sequence[str], name: str, what: str) -> str:
+    """The model's spelling of a label that a user typed."""
+    spellings = {label_key(label): label for label in labels}
+    if name not in labels and label_key(name) not in spellings:
+        raise unknown_name(what, name, labels)
+    return name if name in labels else spellings[label_key(name)]
+
+
 def chosen_labels(labels: Sequence[str], asked: str | Sequence[str], usual: Sequence[str]) -> tuple[str, ...]:
     """The labels of `--flag`, in the model's spelling and order, or else the `usual` ones."""
-    spellings = {label_key(label): label for label in labels}
-    chosen = set()
-    for name in [asked] if isinstance(asked, str) else map(str, asked):
-        if name not in labels and label_key(name) not in spellings:
-            raise unknown_name("label for --flag", name, labels)
-        chosen.add(name if name in labels else spellings[label_key(name)])
+    names = [asked] if isinstance(asked, str) else map(str, asked)
+    chosen = {named_label(labels, name, "label for --flag") for name in names}
     if not (chosen or usual):
         raise InputError(
             f"None of this model's labels ({', '.join(labels)}) is harmless. "

@@ -5,6 +5,7 @@ from brickbat.experiments.recipe import make_recipe
 from brickbat.experiments.systems import vote_system
 from brickbat.experiments.tuning import tune_members
 from brickbat.studies.cells import (
+    BOLD_RULE,
     against,
     columns_by_folds,
     columns_by_seeds,
@@ -26,6 +27,7 @@ from brickbat.studies.holdout import hold_out
 from brickbat.studies.results import Results, results_folder
 
 __all__ = [
+    "BOLD_RULE",
     "Results",
     "against",
     "build_model",

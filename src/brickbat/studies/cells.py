@@ -16,6 +16,8 @@ from brickbat.experiments.task import Task
 from brickbat.markup import Bold
 
 Test = Callable[[Floats, Floats], float]
+#: For the caption of a table with `columns_by_folds`.
+BOLD_RULE = "Bold marks the best and all that are not worse by the corrected t-test with Holm's correction."
 
 
 @dataclass(frozen=True)
