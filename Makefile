@@ -8,7 +8,7 @@ install: .venv/installed
 demo: .venv/installed
 	$(BIN)/brickbat demo
 
-test: .venv/installed-test
+test: .venv/installed-test .venv/light/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,13 +24,25 @@ bench: .venv/installed-bench
 
 # Python compiles only the files that it imports, which saves a minute over compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
-INSTALL := $(BIN)/pip install --quiet --no-compile --constraint requirements.txt --editable
+INSTALL := install --quiet --no-compile --constraint requirements.txt
+# On Linux, PyPI's torch brings 3 GB of CUDA libraries.
+CPU_TORCH := $(shell [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1 && echo yes)
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(INSTALL) .
+ifdef CPU_TORCH
+	-$(BIN)/pip $(INSTALL) --no-deps --retries 1 --timeout 15 --index-url https://download.pytorch.org/whl/cpu torch==2.13.0
+endif
+	$(BIN)/pip $(INSTALL) --editable ".[train]"
 	touch $@
 
 .venv/installed-%: .venv/installed
-	$(INSTALL) ".[$*]"
+	$(BIN)/pip $(INSTALL) --editable ".[$*]"
+	touch $@
+
+# What `pip install .` gives a user, for tests/test_light_install.py.
+.venv/light/installed: pyproject.toml requirements.txt $(shell find src/brickbat data_sources models ensemble -type f -not -name '*.pyc')
+	rm -rf build
+	$(PYTHON) -m venv .venv/light
+	.venv/light/bin/pip $(INSTALL) .
 	touch $@

@@ -7,8 +7,9 @@ import torch
 from peers import trainer_rows_per_second
 
 from brickbat import member
-from brickbat.experiments.training import load_task
-from brickbat.models.member import Examples, Lesson
+from brickbat.corpora.targets import Examples
+from brickbat.members.member import Lesson
+from brickbat.training.task import load_task
 
 ROWS, PEER_ROWS = (12_800, 12_800) if torch.cuda.is_available() else (768, 192)
 
@@ -22,7 +23,7 @@ if __name__ == "__main__":
     )
     model = member(
         "roberta", layers=12, trained_layers="all", pooling="first", dropout=0.1, max_epochs=1
-    ).build(2)
+    ).build()
     started = time.perf_counter()
     model.fit(Lesson(Examples.labelled(texts[:ROWS], labels[:ROWS], 2)))
     ours = ROWS / (time.perf_counter() - started)

@@ -9,8 +9,8 @@ from pathlib import Path
 from measuring import best_seconds, run_command
 
 import brickbat
-from brickbat.data_sources.loading import load_corpus
-from brickbat.data_sources.writing import write_table
+from brickbat.corpora.loading import load_corpus
+from brickbat.tables.writing import write_table
 
 #: No setting was chosen on these.
 CORPORA = {"tweets": "davidson", "comments": "jigsaw-toxic-sample"}

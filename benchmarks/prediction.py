@@ -15,7 +15,7 @@ from peers import detoxify
 from sklearn.metrics import f1_score
 
 import brickbat
-from brickbat.data_sources.loading import load_test
+from brickbat.corpora.loading import load_test
 
 TIMED, PEER_TEXTS = "offenseval2020-a", 1024
 

@@ -9,15 +9,16 @@ from dataclasses import replace
 import numpy as np
 
 from brickbat import member
-from brickbat.experiments.fitting import cross_validate
-from brickbat.experiments.recipe import make_recipe
-from brickbat.experiments.systems import vote_system
-from brickbat.experiments.training import load_task
+from brickbat.cli.train import setting
+from brickbat.training.cross_validation import vote_system
+from brickbat.training.fitting import cross_validate
+from brickbat.training.recipe import make_recipe
+from brickbat.training.task import load_task
 
 
 def variant(text):
     name, *assignments = text.split(":")
-    settings = dict(assignment.split("=") for assignment in assignments)
+    settings = dict(map(setting, assignments))
     if "cleaning" in settings:
         settings["cleaning"] = settings["cleaning"].split("+")
     return replace(member(name, **settings), name=text)
@@ -31,11 +32,13 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for corpus in arguments.corpora.split(","):
         task = load_task(corpus).without_test()
-        run = cross_validate(task, make_recipe(members=arguments.variants), arguments.jobs)
+        run = cross_validate(task, make_recipe(members=arguments.variants, jobs=arguments.jobs))
         first = run.rounds[0]
         for folds in first.members:
             f1 = vote_system(run, members=[folds.spec.name]).macro_f1("oof")[0]
-            loss = -np.log(folds.out_of_fold(first.folds)[np.arange(len(task.gold)), task.gold]).mean()
+            loss = -np.log(
+                run.out_of_fold(first, [folds]).whole[0, np.arange(len(task.gold)), task.gold]
+            ).mean()
             seconds = sum(unit.seconds() for unit in folds.units)
             print(
                 f"{corpus}  F1 {f1:.4f}  log loss {loss:.4f}  {seconds:4.0f} s  {folds.spec.name}",

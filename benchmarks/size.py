@@ -6,8 +6,8 @@ from pathlib import Path
 
 from measuring import run_command
 
-from brickbat.data_sources.loading import load_corpus
-from brickbat.data_sources.writing import write_table
+from brickbat.corpora.loading import load_corpus
+from brickbat.tables.writing import write_table
 
 MEMBERS = "linear,fasttext"
 

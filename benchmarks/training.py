@@ -6,7 +6,7 @@ import tempfile
 
 from measuring import run_command
 
-from brickbat.experiments.training import load_task
+from brickbat.training.task import load_task
 
 PEER_ROWS, FOLDS, EPOCHS = 96, 5, 2
 

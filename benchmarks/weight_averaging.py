@@ -8,13 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from brickbat.data_sources.label_maps import map_labels
-from brickbat.data_sources.loading import load_corpus
-from brickbat.ensemble.metrics import score
-from brickbat.experiments.fitting import cross_validate
-from brickbat.experiments.recipe import make_recipe
-from brickbat.experiments.systems import vote_system
-from brickbat.experiments.training import load_task
+from brickbat.corpora.label_maps import map_labels
+from brickbat.corpora.loading import load_corpus
+from brickbat.inference.vote import Readings
+from brickbat.stats.metrics import score
+from brickbat.training.cross_validation import vote_system
+from brickbat.training.fitting import cross_validate
+from brickbat.training.recipe import make_recipe
+from brickbat.training.task import load_task
 
 ROWS = 600
 
@@ -29,8 +30,8 @@ if __name__ == "__main__":
         predicted = {}
         for average in ("weights", "probabilities"):
             pooled = replace(folds, spec=folds.spec.with_settings(average=average)).pooled()
-            voted = vote.apply(pooled.predict_proba(other.texts)[None], first.priors.mean(axis=0))
-            predicted[average] = voted.argmax(axis=1)
+            voted = vote.apply(Readings(pooled.predict_proba(other.texts)[None]), first.priors.mean(axis=0))
+            predicted[average] = voted.chosen
         scores = ", ".join(
             f"{name} {score(gold, own, task.classes).macro_f1:.3f}" for name, own in predicted.items()
         )

@@ -16,8 +16,8 @@ import numpy as np
 
 from brickbat import member
 from brickbat.balance.plan import Balance
-from brickbat.ensemble.cascade import Cascade
-from brickbat.experiments.statistics import corrected_t
+from brickbat.inference.cascade import Cascade
+from brickbat.stats.significance import corrected_t
 from brickbat.studies import (
     BOLD_RULE,
     against,
@@ -35,6 +35,7 @@ from brickbat.studies import (
     spread,
     tested,
     tune_members,
+    unseen,
     vote_system,
 )
 
@@ -92,6 +93,7 @@ def recipe(profile, members, pivots):
     return make_recipe(
         members=[member(it, cleaning="ibrahim") for it in members],
         voting="score",
+        sentences=False,
         folds=profile["folds"],
         seeds=profile["seeds"],
         **(translating if pivots else {"balance": "none"}),
@@ -110,7 +112,7 @@ def languages(results, task, profile):
     runs = cross_validate_all(task.without_test(), recipes)
     systems = {name: vote_system(run) for name, run in runs.items()}
     folds, cells = {name: it.fold_f1() for name, it in systems.items()}, columns_by_folds(systems)
-    p = against("none", folds, lambda a, b: corrected_t(a, b, profile["folds"]))
+    p = against("none", folds, corrected_t)
     tuned = {name: with_tuned_threshold(run).fold_f1() for name, run in runs.items()}
     rows = [
         {
@@ -167,7 +169,7 @@ def level(results, name, task, profile):
 
 
 def predict(model, corpus):
-    return [model.labels[it] for it in model.predict_proba(corpus.texts).argmax(axis=1)]
+    return [model.labels[it] for it in model.predict(corpus.texts).chosen]
 
 
 def later_corpora(results, models, profile):
@@ -178,15 +180,15 @@ def later_corpora(results, models, profile):
         reliable = present_tests(solid, profile.get("solid_rows", 200_000))[:1]
         test = present_tests([f"offenseval2020-{letter}"], profile.get("rows"))
         for corpus in (*reliable, *test):
-            predicted = predict(model, corpus)
-            if corpus in test:
-                results.labels(f"offenseval2020-{letter}", corpus, predicted)
+            if is_test := corpus in test:
+                results.labels(f"offenseval2020-{letter}", corpus, predict(model, corpus))
+            corpus = unseen(model, corpus)
             cells = (
-                scored(corpus.labels, predicted)
+                scored(corpus.labels, predict(model, corpus), corpus)
                 if corpus.labels
                 else {"macro-F1": "no gold labels", "95% interval": ""}
             )
-            published = spread(LATER[letter][corpus in test])
+            published = spread(LATER[letter][is_test])
             rows.append({"corpus": corpus.name, "rows": f"{len(corpus):,}", **cells, "published": published})
     if rows:
         results.table("later-corpora", rows, "The weighted votes of OLID. SOLID's labels come from models.")
@@ -194,14 +196,14 @@ def later_corpora(results, models, profile):
 
 def cascade(results, tasks, models):
     joined = Cascade(tuple(models.values()), through=("OFF", "TIN"))
-    joined.save(results.folder / "model")
+    joined.write(results.folder / "model")
     deepest = {
         id_: it for task in tasks.values() for id_, it in zip(task.test.ids, task.test.labels, strict=True)
     }
     test = tasks["olid-a"].test
     test = test.take(row for row, id_ in enumerate(test.ids) if deepest[id_] in joined.labels)
     results.labels("cascade", test, predicted := predict(joined, test))
-    row = {"labels": ", ".join(joined.labels), **scored([deepest[id_] for id_ in test.ids], predicted)}
+    row = {"labels": ", ".join(joined.labels), **scored([deepest[id_] for id_ in test.ids], predicted, test)}
     results.table(
         "cascade", [row], "Levels A, B and C in a row on OLID's test set, each with the last one's errors."
     )

@@ -15,11 +15,10 @@ from itertools import product
 import numpy as np
 
 from brickbat import member
-from brickbat.data_sources.folds import assign_folds
-from brickbat.data_sources.loading import load_own_test
-from brickbat.experiments.significance import bootstrap_pairs, resample
-from brickbat.experiments.statistics import holm
-from brickbat.experiments.task import Task
+from brickbat.corpora.folds import assign_folds
+from brickbat.corpora.loading import load_data
+from brickbat.stats.estimates import resample
+from brickbat.stats.significance import bootstrap_pairs, holm
 from brickbat.studies import (
     against,
     columns_by_seeds,
@@ -33,7 +32,7 @@ from brickbat.studies import (
     run_study,
     spread,
 )
-from brickbat.text.keys import duplicate_keys
+from brickbat.training.task import Task
 
 #: Table 2: the baseline, and the best remedy.
 PUBLISHED = {
@@ -103,7 +102,7 @@ def grids(task, profile, has_external):
 def recipe(profile, balance, seeds, external=()):
     extra = external if balance.startswith("external") else ()
     bert = member(profile["bert"], cleaning="none")
-    return make_recipe(members=[bert], balance=balance, folds=4, seeds=seeds, extra=extra)
+    return make_recipe(members=[bert], balance=balance, folds=4, seeds=seeds, extra=extra, sentences=False)
 
 
 def try_remedies(name, task, profile):
@@ -127,13 +126,13 @@ def duplicates_row(name, task, profile):
     """The paper's random split, scored whole, and without the test rows that repeat a training row."""
     corpus = present_corpora([name], profile["rows"])[0]
     whole = Task.of(corpus)
-    if load_own_test(name) is None:
+    if load_data(name).test is None:
         tested = assign_folds(whole.gold, np.arange(len(corpus)), 5, seed=0) == 0
         corpus, test = corpus.take(np.flatnonzero(~tested)), corpus.take(np.flatnonzero(tested))
         gold, repeats = whole.gold[tested], np.isin(whole.family[tested], whole.family[~tested])
     else:
         test, gold = task.test, task.test_gold
-        repeats = np.isin(duplicate_keys(test.texts), whole.keys)
+        repeats = np.isin(test.keys, whole.corpus.keys)
     # Task.of would drop the training rows that match the test set, and its folds would keep copies together.
     leaky = replace(Task.of(corpus), family=np.arange(len(corpus)), test=test)
     result = hold_out(leaky, {name: recipe(profile, "none", profile["seeds"])})[name]
@@ -150,9 +149,9 @@ def duplicates_row(name, task, profile):
 
 
 def significance_rows(name, task, final, chosen, scores):
-    means = {method: it.mean() for method, it in scores.items()}
-    resampled = resample(task.test_gold, {it: own.predictions for it, own in final.items()}, task.classes)
-    pairs = [it for it in bootstrap_pairs(means, resampled) if it.a == "baseline"]
+    predictions = {it: own.predictions for it, own in final.items()}
+    resampled = resample(task.test_gold, predictions, task.classes, task.test_family)
+    pairs = [it for it in bootstrap_pairs(resampled) if it.a == "baseline"]
     by_seeds = against("baseline", scores)
     for pair, by_rows in zip(pairs, holm([it.p for it in pairs]), strict=True):
         yield {

@@ -16,8 +16,9 @@ from itertools import combinations, cycle, islice
 import numpy as np
 
 from brickbat import member
-from brickbat.ensemble.metrics import score
-from brickbat.experiments.statistics import LEVEL
+from brickbat.stats.estimates import LEVEL
+from brickbat.stats.metrics import score
+from brickbat.stats.systems import Predictions
 from brickbat.storage import data_folder
 from brickbat.studies import (
     against,
@@ -94,7 +95,13 @@ def train_all(task, extras, vectors, profile):
 
     def recipe(spec, extra, runs=profile["runs"], trials=0):
         return make_recipe(
-            members=[spec], extra=extra, balance="none", folds=profile["folds"], seeds=runs, tune=trials
+            members=[member(spec, cleaning=["kovacs", *["one-mention"] * ("one-mention" in spec.cleaning)])],
+            extra=extra,
+            balance="none",
+            sentences=False,
+            folds=profile["folds"],
+            seeds=runs,
+            tune=trials,
         )
 
     def tuned(spec, extra, at_random=False):
@@ -119,12 +126,18 @@ def train_all(task, extras, vectors, profile):
     found["ensemble"] = {}
     for added in found["roberta"]:
         runs = islice(zip(*(cycle(it[added]) for it in voters), strict=True), profile["runs"])
-        found["ensemble"][added] = [np.mean(own, axis=0) for own in runs]
+        found["ensemble"][added] = list(map(mean_of, runs))
     return found
 
 
+def mean_of(voters):
+    return Predictions(
+        np.mean([it.probabilities for it in voters], axis=0), np.mean([it.leaning for it in voters], axis=0)
+    )
+
+
 def f1(task, runs, average="macro_f1"):
-    return np.array([getattr(score(task.test_gold, it.argmax(axis=1), task.classes), average) for it in runs])
+    return np.array([getattr(score(task.test_gold, it.chosen, task.classes), average) for it in runs])
 
 
 def named(added):

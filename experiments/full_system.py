@@ -10,15 +10,14 @@ minority class back-translated, and are joined by weighted soft voting.
 
 from dataclasses import replace
 
-from brickbat.experiments.fitting import cross_validate
-from brickbat.experiments.recipe import make_recipe
-from brickbat.experiments.run_folder import claim
-from brickbat.experiments.significance import compare_systems
-from brickbat.experiments.systems import all_systems, vote_system
-from brickbat.experiments.tables import systems_grid
-from brickbat.experiments.training import demo_corpus, load_task, save_run
 from brickbat.markup import plain_table
-from brickbat.studies import present_corpora, run_study
+from brickbat.outputs import RUN, writing_folder
+from brickbat.runs import demo_corpus, write_run
+from brickbat.stats.tables import systems_grid
+from brickbat.studies import make_recipe, present_corpora, run_study
+from brickbat.training.cross_validation import all_systems, vote_system
+from brickbat.training.fitting import cross_validate
+from brickbat.training.task import load_task
 
 PAPER = {
     "roberta.layers": 12,
@@ -53,17 +52,17 @@ def study(out, profile):
         )
     else:
         task, extra = load_task("hasoc2019-en"), present_corpora(["olid-a", "hasoc2020-en"])
-    recipe = make_recipe(lineup="full-system", extra=extra, **PROFILES[profile])
+    recipe = make_recipe(lineup="full-system", extra=extra, sentences=False, **PROFILES[profile])
     without = {"no back-translation": replace(recipe, balance=make_recipe().balance)}
     if extra:
         without["no merge"] = replace(recipe, extra=())
-    with claim(out):
+    with writing_folder(out, RUN) as draft:
         full = cross_validate(task, recipe)
         *members, ensemble = all_systems(full)
         ablations = [vote_system(cross_validate(task, other), name) for name, other in without.items()]
         ablations.append(vote_system(full, "equal weights", voting="equal"))
-        comparison = compare_systems(task, [*members, *ablations, ensemble])
-        save_run(out, full, comparison, texts=False)
+        comparison = task.compare([*members, *ablations, ensemble])
+        write_run(draft, full, comparison, texts=False)
     print(plain_table(systems_grid(comparison)))
 
 

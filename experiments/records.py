@@ -10,8 +10,7 @@ Only the winner is scored on the test set. Davidson has none, so a fifth of its 
 from dataclasses import replace
 
 from brickbat.errors import InputError
-from brickbat.experiments.caveats import caveats
-from brickbat.progress import log
+from brickbat.notes import Caveat, caveats, tell
 from brickbat.studies import (
     BOLD_RULE,
     columns_by_folds,
@@ -45,7 +44,7 @@ def recipes(name, profile):
         try:
             found[lineup] = make_recipe(lineup=lineup, **OPTIONS[profile])
         except InputError as error:
-            log.warning(f"Skipping {lineup}. {error}")
+            tell(Caveat(f"Skipping {lineup}. {error}"))
     return found
 
 
@@ -57,7 +56,7 @@ def study(out, profile):
             systems = {lineup: vote_system(run) for lineup, run in runs.items()}
             cells = columns_by_folds(systems)
             candidates += [{"corpus": name, "line-up": lineup, **cells[lineup]} for lineup in runs]
-            winner = max(systems, key=lambda lineup: systems[lineup].fold_f1().mean())
+            winner = max(systems, key=lambda lineup: systems[lineup].score)
             system = vote_system(replace(runs[winner], task=task))
             results.predictions(name, task, system.outcomes[0].test)
             record, goal = RECORDS[name]

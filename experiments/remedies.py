@@ -15,17 +15,15 @@ from sklearn.model_selection import StratifiedKFold
 
 from brickbat import member
 from brickbat.balance.plan import Balance
-from brickbat.ensemble.metrics import score
-from brickbat.experiments.fitting import cross_validate
-from brickbat.experiments.recipe import make_recipe
-from brickbat.experiments.statistics import corrected_t, holm
-from brickbat.experiments.systems import vote_system
-from brickbat.experiments.tables import p_text
-from brickbat.experiments.training import demo_corpus, load_task
-from brickbat.markup import markdown_table
-from brickbat.models.member import Examples, Lesson
-from brickbat.models.trained import TrainedMember
-from brickbat.studies import present_corpora, run_study
+from brickbat.corpora.targets import Examples
+from brickbat.members.member import Lesson
+from brickbat.runs import demo_corpus
+from brickbat.stats.metrics import score
+from brickbat.stats.significance import corrected_t
+from brickbat.studies import against, make_recipe, p_value, present_corpora, results_folder, run_study, spread
+from brickbat.training.cross_validation import vote_system
+from brickbat.training.fitting import cross_validate
+from brickbat.training.task import load_task
 
 THRESHOLDS = ["threshold", "tuned-threshold"]
 REMEDIES = ["oversample", "undersample", "combi", "weighted", "focal", "weighted-focal"]
@@ -39,18 +37,21 @@ def oversampled_before_the_split(task, spec):
     texts = np.array(task.corpus.texts, dtype=object)[rows[:, 0]]
     predicted = np.empty_like(gold)
     for taught, held_out in StratifiedKFold(5, shuffle=True, random_state=0).split(texts, gold):
-        trained = TrainedMember.fit(
-            spec, Lesson(Examples.labelled(texts[taught], gold[taught], task.classes))
-        )
+        trained = spec.fit(Lesson(Examples.labelled(texts[taught], gold[taught], task.classes)))
         predicted[held_out] = trained.predict_proba(texts[held_out]).argmax(axis=1)
     return score(gold, predicted, task.classes).macro_f1
 
 
 def study(out, profile):
+    with results_folder(out, "Remedies on OLID level B", profile) as results:
+        results.table("remedies", *measure(profile))
+
+
+def measure(profile):
     toy = profile == "toy"
     task = load_task(demo_corpus() if toy else "olid-b").without_test()
     members = ["linear"] + [member("roberta", **(SHALLOW if profile == "cpu" else {}))] * (not toy)
-    base = make_recipe(members=members, seeds=3 if profile == "paper" else 1)
+    base = make_recipe(members=members, seeds=3 if profile == "paper" else 1, sentences=False)
     extra = () if toy else tuple(present_corpora(["hasoc2019-en-task3"]))
     methods = [
         "none",
@@ -64,21 +65,18 @@ def study(out, profile):
         runs[method] = cross_validate(
             task, replace(base, balance=balance, extra=extra * (method == "external"))
         )
-    columns = [["remedy", *methods]]
-    for spec in base.members:
-        folds = [vote_system(run, members=[spec.name]).fold_f1() for run in runs.values()]
-        tuned = [replace(run, recipe=base) for run in runs.values()]
-        p_values = holm([corrected_t(own, folds[0], base.folds) for own in folds[1:]])
-        columns.append([spec.name, *(f"{own.mean():.3f} ± {own.std(ddof=1):.3f}" for own in folds)])
-        columns.append(["p vs none", "", *map(p_text, p_values)])
-        with_threshold = (vote_system(run, members=[spec.name]).fold_f1().mean() for run in tuned)
-        columns.append(["then tuned", *(f"{mean:.3f}" for mean in with_threshold)])
+    rows = {method: {"remedy": method} for method in methods}
+    for name in (spec.name for spec in base.members):
+        folds = {method: vote_system(run, members=[name]).fold_f1() for method, run in runs.items()}
+        p = against("none", folds, corrected_t)
+        for method, run in runs.items():
+            rows[method] |= {
+                name: spread(folds[method]),
+                f"{name}, p vs none": p_value(p[method]) if method in p else "",
+                f"{name}, then tuned": spread(vote_system(replace(run, recipe=base), members=[name]).score),
+            }
     claimed = oversampled_before_the_split(task, member("linear"))
-    page = markdown_table(list(zip(*columns, strict=True)))
-    page += f"\nOversampling before the split would claim {claimed:.3f} for linear.\n"
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "remedies.md").write_text(page, encoding="utf-8")
-    print(page)
+    return list(rows.values()), f"Oversampling before the split would claim {claimed:.3f} for linear."
 
 
 if __name__ == "__main__":

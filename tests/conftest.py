@@ -1,6 +1,8 @@
 import csv
 import logging
 import os
+import re
+import shlex
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -9,12 +11,16 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from brickbat.balance.assignment import Resources
+from brickbat.balance.plan import Balance
+from brickbat.balance.rebalancing import check_balance, rebalance
 from brickbat.cli.main import main
-from brickbat.data_sources.corpus import Corpus
-from brickbat.data_sources.writing import write_table
-from brickbat.models.spec import member
+from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.targets import Examples
+from brickbat.members.spec import member
+from brickbat.notes import log
 from brickbat.pretrained import quiet_transformers
-from brickbat.progress import log
+from brickbat.tables.writing import write_table
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -107,6 +113,12 @@ def tiny_encoder(tmp_path_factory, posts):
             tokenizer_object=bpe._tokenizer, pad_token="<pad>"
         ).save_pretrained(folder)
         inner = {"hidden_dim": 64} if model_type == "distilbert" else {"intermediate_size": 64}
+        if model_type == "modernbert":
+            inner |= {
+                "local_attention": 16,
+                **dict.fromkeys(("bos_token_id", "cls_token_id"), 0),
+                **dict.fromkeys(("eos_token_id", "sep_token_id"), 2),
+            }
         sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, **inner}
         config = transformers.AutoConfig.for_model(
             model_type,
@@ -165,6 +177,95 @@ def cli(capsys):
             status = main([str(argument) for argument in arguments])
         finally:
             log.setLevel(logging.NOTSET)
+            log.handlers, log.propagate = [], True
         return SimpleNamespace(status=status, **capsys.readouterr()._asdict())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def grow():
+    """Checks and runs `--balance` on some minority texts beside `majority` other rows.
+
+    Returns the texts that are new, in sorted order, and the report.
+    """
+
+    def run(method, minority, majority=12, seed=0, forbidden=frozenset(), **resources):
+        texts = (*(f"calm post {number}" for number in range(majority)), *minority)
+        rows = Examples.labelled(texts, (0,) * majority + (1,) * len(minority), 2)
+        balance, resources = Balance.parse(method), Resources(**resources)
+        check_balance(balance, resources, 2)
+        result, report = rebalance(rows, balance, resources, seed=seed, forbidden=forbidden)
+        assert sorted(result.of_class(0)) == sorted(rows.of_class(0))
+        added = sorted(result.of_class(1))
+        for text in minority:
+            added.remove(text)
+        return added, report
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny_models(tmp_path_factory):
+    """A folder of real but untrained models: `bert`, `roberta`, a classifier, `t5` and `marian`."""
+    import torch
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+    from brickbat.pretrained import quiet_transformers
+
+    transformers = quiet_transformers()
+    root = tmp_path_factory.mktemp("models")
+    corpus = [" you are such a silly fool and they were very rude today"] * 9 + ["unbelievably foolishness"]
+    special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>", "mask_token": "<mask>"}
+
+    def tokenizer(word_pieces):
+        options = {"special_tokens": [*special.values(), "<s>"], "min_frequency": 5, "show_progress": False}
+        if word_pieces:
+            words = [*options["special_tokens"], *corpus[0].split(), "##ish", "##ness", "!"]
+            core = Tokenizer(models.WordPiece({word: n for n, word in enumerate(words)}, unk_token="<unk>"))
+            core.pre_tokenizer, core.decoder = pre_tokenizers.BertPreTokenizer(), decoders.WordPiece()
+        else:
+            core = Tokenizer(models.BPE())
+            core.pre_tokenizer, core.decoder = pre_tokenizers.ByteLevel(False), decoders.ByteLevel()
+            alphabet = pre_tokenizers.ByteLevel.alphabet()
+            core.train_from_iterator(corpus, trainers.BpeTrainer(initial_alphabet=alphabet, **options))
+        core.post_processor = processors.TemplateProcessing("<s> $A </s>", None, [("<s>", 4), ("</s>", 1)])
+        return transformers.PreTrainedTokenizerFast(tokenizer_object=core, **special)
+
+    encoder = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    encoder |= {"max_position_embeddings": 40, "initializer_range": 0.5}
+    t5 = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 0}
+    marian = {"d_model": 16, "decoder_start_token_id": 0, "forced_eos_token_id": 1}
+    for side in ("encoder", "decoder"):
+        marian |= {f"{side}_layers": 1, f"{side}_attention_heads": 2, f"{side}_ffn_dim": 16}
+    for name, model, settings in [
+        ("bert", transformers.BertForMaskedLM, encoder),
+        ("roberta", transformers.RobertaForMaskedLM, encoder),
+        ("classifier", transformers.BertForSequenceClassification, encoder),
+        ("t5", transformers.T5ForConditionalGeneration, t5),
+        ("marian-de", transformers.MarianMTModel, marian),
+    ]:
+        torch.manual_seed(0)
+        words = tokenizer(word_pieces=name != "roberta")
+        config = model.config_class(vocab_size=len(words), pad_token_id=0, eos_token_id=1, **settings)
+        model(config).save_pretrained(root / name)
+        words.save_pretrained(root / name)
+    return root
+
+
+@pytest.fixture
+def advised(cli):
+    """Runs a command that must be refused, and then again with the options that end the refusal's last line."""
+
+    def run(*arguments, naming=(), line=-1):
+        refusal = cli(*arguments)
+        assert refusal.status == 2 and all(word in refusal.err for word in naming), refusal.err
+        advice = re.search(
+            r"(?:add|give|with) (--[a-z-]+[ =](?!.* (?:add|give|with) --).*)$", refusal.err.splitlines()[line]
+        )
+        assert advice, refusal.err
+        done = cli(*arguments, *shlex.split(advice[1]))
+        assert done.status == 0, done.err
+        return done
 
     return run

@@ -1,10 +1,11 @@
-import io
-import json
 import re
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import requests
+import uvicorn
 
 import brickbat
 
@@ -15,23 +16,24 @@ def test_the_service_example_answers_from_memory_and_from_threads(posts, tiny_me
     monkeypatch.chdir(tmp_path)
     brickbat.train(posts(240), "run", test=posts(9, seed=1), members="words")
     brickbat.export("run", "model", tiny_member())
-    (program,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/deploying.md").read_text("utf-8"), re.DOTALL
-    )
-    service = {"__name__": "service"}
-    exec(program, service)
+    page = (ROOT / "docs/deploying.md").read_text("utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], service := {})
     Path("model").rename("gone")
+    server = uvicorn.Server(uvicorn.Config(service["application"], log_level="error"))
+    texts = ["this is a lovely day", "you are a idiot clown"] * 20
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(5) as threads:
 
-    def ask(text):
-        body = json.dumps([text]).encode()
-        request = {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": len(body)}
-        return json.loads(service["application"](request, lambda *_: None)[0])[0]["OFF"]
+        def ask(body):
+            return requests.post(f"http://127.0.0.1:{listener.getsockname()[1]}", json=body, timeout=30)
 
-    texts = ["this is a lovely day", "you are a idiot clown"] * 50
-    with ThreadPoolExecutor(4) as threads:
-        answers = list(threads.map(ask, texts))
-    assert answers == [ask(text) for text in texts]
-    assert answers[0] < 0.5 < answers[1]
+        threads.submit(server.run, [listener.dup()])
+        try:
+            answers = [it.json()[0]["OFF"] for it in threads.map(ask, ([text] for text in texts))]
+            refusal = ask({"comment": texts[1]})
+        finally:
+            server.should_exit = True
+    assert answers == answers[:2] * 20 and answers[0] < 0.5 < answers[1]
+    assert refusal.status_code == 400 and "Give a list" in refusal.json()["error"]
 
 
 @pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)

@@ -44,6 +44,7 @@ def test_the_wheel_holds_every_preset_and_package(demo):
         assert {it.name for it in (ROOT / shelf).glob("*.toml")} == {
             it.name for it in (site / packaged).glob("*.toml")
         }
+    assert (site / "_members" / "toxic-bert.seen.npy").is_file()
     source = ROOT / "src" / "brickbat"
     assert all((site / it.relative_to(source)).exists() for it in source.rglob("*.py"))
 
@@ -63,6 +64,17 @@ def test_real_models_see_abuse_at_the_end_of_a_long_comment(demo):
     harmless = "We walked to the market and then had lunch by the river. " * 100
     texts = [harmless, harmless + "Anyway, you are a worthless idiot and everyone hates you."]
     assert brickbat.load(demo[0] / "brickbat-demo").predict(texts).tolist() == ["NOT", "OFF"]
+
+
+def test_a_friendly_sentence_hides_no_insult_and_emoji_count(demo, read_csv):
+    model = brickbat.load(demo[0] / "brickbat-demo")
+    buried, emoji = (
+        [row["text"] for row in read_csv(ROOT / "tests" / "cases" / it)]
+        for it in ("insult-after-harmless-text.csv", "emoji.csv")
+    )
+    assert (model.predict(buried) == "OFF").mean() >= 0.9
+    rude, kind, rude_in_words, kind_in_words = model.predict_proba(emoji)[:, 1]
+    assert rude > kind and rude_in_words > kind_in_words
 
 
 def test_the_readme_s_examples_run(demo, save_csv, posts, monkeypatch, cli):

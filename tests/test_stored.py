@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import brickbat
-from brickbat.ensemble.model import FORMAT
+from brickbat.outputs import FORMAT
 from brickbat.storage import read_json
 
 STORED = Path(__file__).parent / "stored"
 #: What each format added.
-SAMPLES = [(1, "run"), (1, "export"), (2, "cascade")]
+SAMPLES = [(1, "run"), (1, "export"), (2, "cascade"), (3, "run")]
 
 
 def test_every_format_has_a_sample():
@@ -21,9 +21,12 @@ def test_every_format_has_a_sample():
 @pytest.mark.parametrize(("number", "name"), SAMPLES)
 def test_a_stored_model_gives_its_old_answers(number, name):
     expected = read_json(STORED / f"format-{number}" / "expected.json")
-    probabilities = brickbat.load(STORED / f"format-{number}" / name).predict_proba(expected["texts"])
-    np.testing.assert_allclose(probabilities, expected[name], atol=0.005)
+    model = brickbat.load(STORED / f"format-{number}" / name)
+    np.testing.assert_allclose(model.predict_proba(expected["texts"]), expected[name], atol=0.005)
+    labels = expected["labels"] if number > 2 else model.classes_[np.argmax(expected[name], axis=1)].tolist()
+    assert model.predict(expected["texts"]).tolist() == labels
 
 
-def test_a_stored_run_can_be_exported(tmp_path):
-    assert brickbat.export(STORED / "format-1" / "run", tmp_path, "words").scored_on == "the test set"
+@pytest.mark.parametrize("number", [1, 3])
+def test_a_stored_run_can_be_exported(number, tmp_path):
+    assert brickbat.export(STORED / f"format-{number}" / "run", tmp_path, "words").scored_on == "the test set"

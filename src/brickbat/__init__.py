@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from brickbat.classifier import EnsembleClassifier, load
-    from brickbat.data_sources.options import ReadOptions
-    from brickbat.ensemble.cascade import cascade
-    from brickbat.ensemble.prediction import predict_file
     from brickbat.errors import BrickbatError, InputError
-    from brickbat.experiments.auditing import audit
-    from brickbat.experiments.distillation import export
-    from brickbat.experiments.evaluation import evaluate
-    from brickbat.experiments.training import train
-    from brickbat.models.spec import member
+    from brickbat.evaluation.audit import audit
+    from brickbat.evaluation.evaluate import evaluate
+    from brickbat.inference.cascade import cascade
+    from brickbat.inference.prediction import predict_file
+    from brickbat.members.spec import member
     from brickbat.progress import show_progress
+    from brickbat.runs import train
+    from brickbat.tables.options import ReadOptions
+    from brickbat.training.distillation import export
 
 __all__ = [
     "BrickbatError",
@@ -37,20 +37,28 @@ _HOMES = {
     "BrickbatError": "errors",
     "EnsembleClassifier": "classifier",
     "InputError": "errors",
-    "ReadOptions": "data_sources.options",
-    "audit": "experiments.auditing",
-    "cascade": "ensemble.cascade",
-    "evaluate": "experiments.evaluation",
-    "export": "experiments.distillation",
+    "ReadOptions": "tables.options",
+    "audit": "evaluation.audit",
+    "cascade": "inference.cascade",
+    "evaluate": "evaluation.evaluate",
+    "export": "training.distillation",
     "load": "classifier",
-    "member": "models.spec",
-    "predict_file": "ensemble.prediction",
+    "member": "members.spec",
+    "predict_file": "inference.prediction",
     "show_progress": "progress",
-    "train": "experiments.training",
+    "train": "runs",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'brickbat' has no attribute {name!r}")
-    return getattr(import_module(f"brickbat.{_HOMES[name]}"), name)
+    try:
+        return getattr(import_module(f"brickbat.{_HOMES[name]}"), name)
+    except ModuleNotFoundError:
+        # In the light install the name exists all the same, and says what to install when it is called.
+        from brickbat.errors import has_extra, require_extra
+
+        if has_extra("train"):
+            raise
+        return lambda *_, **__: require_extra("train", f"brickbat.{name}")

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Hashes = NDArray[np.uint64]
+Booleans = NDArray[np.bool_]
 
 
 def normalise(scores: Floats) -> Floats:

@@ -2,21 +2,28 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from brickbat.arrays import Floats
-from brickbat.ensemble.cascade import Cascade, load_model
-from brickbat.ensemble.model import Ensemble
-from brickbat.errors import InputError
+from brickbat.errors import InputError, require_extra
+from brickbat.inference.cascade import Cascade, load_model
+from brickbat.inference.model import Ensemble
+from brickbat.members.spec import MemberSpec
+from brickbat.outputs import MODEL, writing_folder
+
+# The light install has no scikit-learn. There the class still predicts.
+_BASES = [
+    resolve_name(f"sklearn.base:{it}") for it in ("ClassifierMixin", "BaseEstimator") if find_spec("sklearn")
+]
 
 
-class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class EnsembleClassifier(*_BASES):  # type: ignore[misc]
     """Members trained by cross-validation and joined by weighted soft voting.
 
     The parameters are the options of `brickbat train`. After `fit`, `weights_` has each member's weight
@@ -40,6 +47,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         translator: str | None = None,
         pivots: str | Sequence[str] = (),
         tune: int = 0,
+        harmless: Any = (),
+        sentences: bool = True,
         jobs: int | None = None,
     ) -> None:
         self.members = members
@@ -56,16 +65,19 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.translator = translator
         self.pivots = pivots
         self.tune = tune
+        self.harmless = harmless
+        self.sentences = sentences
         self.jobs = jobs
 
     def fit(self, X: Iterable[str], y: Iterable[Any], groups: Iterable[Any] | None = None) -> Self:
         """Train on texts `X` and labels `y`. Rows with the same value in `groups` share a fold."""
+        require_extra("train", "Training")
         # Imported here, so that a program that only predicts does not wait for them.
-        from brickbat.data_sources.corpus import Corpus
-        from brickbat.experiments.fitting import build_model, cross_validate
-        from brickbat.experiments.recipe import make_recipe
-        from brickbat.experiments.systems import vote_system
-        from brickbat.experiments.task import Task
+        from brickbat.corpora.corpus import Corpus
+        from brickbat.training.cross_validation import vote_system
+        from brickbat.training.fitting import build_model, cross_validate
+        from brickbat.training.recipe import make_recipe
+        from brickbat.training.task import Task
 
         texts, labels = _texts(X), _column(y, "y")
         grouping = tuple(
@@ -79,43 +91,47 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"y has no label at position {missing[0]}. Label or drop such rows.")
         classes = np.unique(labels)
         names = tuple(map(str, np.asarray(labels).tolist()))
-        ids = tuple(map(str, range(len(texts))))
-        options = self.get_params(deep=False)
-        jobs = options.pop("jobs")
-        task = Task.of(Corpus("the training data", ids, tuple(texts), names, grouping))
-        run = cross_validate(task, make_recipe(**options), jobs)
+        run = cross_validate(
+            Task.of(Corpus.of_texts(texts, names, grouping)), make_recipe(**self.get_params(deep=False))
+        )
         model = build_model(run, vote_system(run))
-        return self._use(replace(model, about={**model.about, "classes": classes.tolist()}))
+        return self._use(replace(model, about=replace(model.about, classes=classes.tolist())))
 
     def _use(self, model: Ensemble | Cascade) -> Self:
         self.model_ = model
         # Labels keep their type, and scikit-learn's order: 2 before 10.
-        classes = model.about.get("classes", model.labels)
+        about = model.about if isinstance(model, Ensemble) else None
+        classes = about.classes if about and about.classes else model.labels
         self.classes_ = np.array(classes)
         self._columns = [model.labels.index(str(label)) for label in classes]
         self.weights_ = model.weights()
-        self.oof_score_ = model.about.get("scores", {}).get("out of fold")
+        self.oof_score_ = about.scores.get("out of fold") if about else None
         return self
 
     def predict_proba(self, X: Iterable[str]) -> Floats:
-        """A row for each text, and a column for each of `classes_`."""
-        check_is_fitted(self)
-        return self.model_.predict_proba(_texts(X))[:, self._columns]
+        """A row of calibrated probabilities for each text, with a column for each of `classes_`."""
+        return self._fitted().predict(_texts(X)).probabilities[:, self._columns]
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(axis=1)
+        """By the thresholds that were chosen out of fold, so not always the likeliest label."""
+        best = self._fitted().predict(_texts(X)).leaning[:, self._columns].argmax(axis=1)
         return np.asarray(self.classes_[best])
 
     def flag(self, X: Iterable[str], min_precision: float, labels: Any = ()) -> NDArray[np.bool_]:
         """The `flagged` column of `predict --min-precision`, for one of `labels` or else the harmful ones."""
-        check_is_fitted(self)
-        rule = self.model_.flagging.at(min_precision, [str(it) for it in np.atleast_1d(labels)])
-        return rule.apply(self.model_.predict_proba(_texts(X)))
+        rule = self._fitted().flagging.at(min_precision, [str(it) for it in np.atleast_1d(labels)])
+        return rule.apply(self.model_.predict(_texts(X)).probabilities)
 
     def save(self, folder: str | Path) -> None:
         """Write a folder for `brickbat.load` and `brickbat predict`."""
-        check_is_fitted(self)
-        self.model_.save(Path(folder).expanduser())
+        with writing_folder(folder, MODEL) as draft:
+            self._fitted().write(draft)
+
+    def _fitted(self) -> Ensemble | Cascade:
+        if not hasattr(self, "model_"):
+            require_extra("train", "Training")
+            resolve_name("sklearn.utils.validation:check_is_fitted")(self)
+        return self.model_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -127,7 +143,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 def load(folder: str | Path) -> EnsembleClassifier:
     """A fitted classifier from a saved model, a cascade, an export or the folder of a run."""
     model = load_model(Path(folder).expanduser())
-    specs = {member.spec.name: member.spec for member in model.members}
+    specs = {member.spec.name: MemberSpec(**vars(member.spec)) for member in model.members}
     return EnsembleClassifier(list(specs.values()))._use(model)
 
 
@@ -138,6 +154,8 @@ def _is_missing(value: Any) -> bool:
 def _column(values: Any, name: str) -> list[Any]:
     if isinstance(values, str | bytes):
         raise InputError(f"{name} is one string. Give a list, such as [text].")
+    if isinstance(values, Mapping | set | frozenset) or not isinstance(values, Iterable):
+        raise InputError(f"{name} is a {type(values).__name__}. Give a list, with one item for each row.")
     if len(shape := getattr(values, "shape", ())) > 1:
         if shape[1:] != (1,):
             raise InputError(f"{name} has the shape {shape}. Give one column.")

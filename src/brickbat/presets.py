@@ -1,10 +1,15 @@
-"""Reading the TOML presets. A user's own file is accepted wherever a preset's name is."""
+"""The TOML presets, and the one check of settings. A user's own file serves wherever a preset's name does."""
 
+import re
 import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import fields
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
 
 from brickbat.errors import InputError, unknown_name
 
@@ -30,16 +35,30 @@ def read_preset(shelf: Shelf, name: str) -> dict[str, Any]:
     return tomllib.loads((files(_PACKAGES[shelf]) / f"{name.lower()}.toml").read_text(encoding="utf-8"))
 
 
-def check_keys(table: Iterable[str], known: Collection[str], what: str) -> None:
-    """Refuse a misspelt key, which would otherwise do nothing."""
-    for key in table:
-        if key not in known:
-            raise unknown_name(what, key, known)
+Checked = TypeVar("Checked")
+Count = Annotated[int, Meta(ge=1)]
+CountOrZero = Annotated[int, Meta(ge=0)]
+#: The upper limits refuse infinity.
+Positive = Annotated[float, Meta(gt=0, le=1e100)]
+PositiveOrZero = Annotated[float, Meta(ge=0, le=1e100)]
+Rate = Annotated[float, Meta(ge=0, lt=1)]
 
 
-def check_table(table: Mapping[str, Any], types: Mapping[str, Any], name: str) -> None:
-    check_keys(table, types, f"key in {name}:")
-    for key, value in table.items():
-        if not isinstance(value, types[key]):
-            wanted = "a [table]" if types[key] is dict else "a text" if types[key] is str else "a list"
-            raise InputError(f"{name}: {key} is {value!r}. Give {wanted}.")
+def checked(kind: type[Checked], values: Mapping[str, Any], owner: str) -> Checked:
+    """The dataclass `kind` from a user's values. A misspelt key or a wrong value is refused by name."""
+    known = [it.name for it in fields(kind)]  # type: ignore[arg-type]
+    if unknown := [key for key in values if key not in known]:
+        raise unknown_name(f"setting of {owner}:", unknown[0], known)
+    plain = msgspec.to_builtins(dict(values), enc_hook=_plain)
+    try:
+        return msgspec.convert(plain, kind, strict=False, dec_hook=lambda kind, value: kind(value))
+    except msgspec.ValidationError as error:
+        cause, _, path = str(error).replace("`", "").partition(" - at $.")
+        key = re.split(r"\W", path)[0]
+        given = f", {key} = {plain[key]!r}" if key else ""
+        raise InputError(f"{owner}{given}: {cause.replace('object', 'table')}.") from None
+
+
+def _plain(value: Any) -> Any:
+    """A path, or a number or an array of NumPy's, as scikit-learn's searches pass them."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)

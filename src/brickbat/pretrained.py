@@ -2,18 +2,19 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from brickbat.errors import InputError
-from brickbat.progress import log
-from brickbat.storage import digest, file_digest
+from brickbat.notes import log
+from brickbat.storage import content_of, digest
 
 if TYPE_CHECKING:
     import torch
 
-_WANTED = [
+SMALL_FILES = [
     "config.json",
     "generation_config.json",
     "*token*.json",
@@ -21,6 +22,7 @@ _WANTED = [
     "merges.txt",
     "*.model",
     "*.spm",
+    "*.codes",
 ]
 # Safetensors first: few repositories still need the older format.
 _WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")
@@ -39,10 +41,12 @@ def _download(name: str, local_files_only: bool) -> Path | None:
         disable_progress_bars()
     for weights in _WEIGHTS:
         folder = Path(
-            snapshot_download(name, allow_patterns=[*_WANTED, weights], local_files_only=local_files_only)
+            snapshot_download(name, allow_patterns=[*SMALL_FILES, weights], local_files_only=local_files_only)
         )
         # Another program may have cached the weights alone.
-        if _has_weights(folder) and (not local_files_only or any(folder.glob("*token*.json"))):
+        if _has_weights(folder) and (
+            not local_files_only or any([*folder.glob("*token*.json"), *folder.glob("*.codes")])
+        ):
             return folder
     return None
 
@@ -70,14 +74,8 @@ def find_pretrained(name: str) -> Path:
 
 def revision(folder: Path) -> str:
     """Identifies a model's files by content, wherever they lie."""
-    paths = sorted(path for pattern in (*_WANTED, *_WEIGHTS) for path in folder.glob(pattern))
-    return digest([(path.name, _content(path.resolve(), path.stat().st_mtime_ns)) for path in paths])
-
-
-@cache
-def _content(path: Path, modified: int) -> str:
-    # The hub's cache names each file by its hash, which saves reading it.
-    return path.name if path.parent.name == "blobs" else file_digest(path)
+    paths = sorted(path for pattern in (*SMALL_FILES, *_WEIGHTS) for path in folder.glob(pattern))
+    return digest([(path.name, content_of(path)) for path in paths])
 
 
 def quiet_transformers() -> Any:
@@ -102,3 +100,24 @@ def hardware() -> "tuple[torch.device, torch.dtype]":
         device, fast = "cpu", bool(torch.cpu._is_avx512_bf16_supported())
     fast = fast and os.environ.get("BRICKBAT_PRECISION") != "fp32"
     return torch.device(device), torch.bfloat16 if fast else torch.float32
+
+
+def load_generator(name: str, auto_class: str, kind: str, dtype: "torch.dtype") -> tuple[Any, Any]:
+    """A model's tokenizer and the model itself, refused unless it was trained as a `kind`."""
+    folder, transformers = find_pretrained(name), quiet_transformers()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        model, loading = getattr(transformers, auto_class).from_pretrained(
+            folder, dtype=dtype, output_loading_info=True
+        )
+    except Exception as error:  # Each library that reads a model's files has errors of its own.
+        cause = str(error).strip().split("\n")[0]
+        raise InputError(f'Cannot load "{name}" as a {kind}: {cause}\nName a {kind}.') from error
+    if missing := sorted(loading["missing_keys"]):
+        raise InputError(f'"{name}" is not a {kind}: it has no weights for {missing[0]}. Name a {kind}.')
+    tokenizer.padding_side = "right"
+    return tokenizer, model.to(hardware()[0]).eval()
+
+
+def padded(tokenizer: Any, sequences: Sequence[Sequence[int]]) -> Any:
+    return tokenizer.pad({"input_ids": list(sequences)}, return_tensors="pt").to(hardware()[0])

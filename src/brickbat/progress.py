@@ -1,12 +1,18 @@
-"""Progress bars and notes. The library is silent until `show_progress` is called."""
+"""Progress bars, and how a command ends. The library is silent until `show_progress` is called."""
 
+import io
 import logging
+import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-log = logging.getLogger("brickbat")
+from brickbat.errors import BrickbatError, InputError
+from brickbat.notes import log
+
 _listener: ContextVar[Callable[[float], object] | None] = ContextVar("listener", default=None)
 
 
@@ -67,3 +73,26 @@ def bar(title: str, total: float | None, delay: float = 1) -> Iterator[Callable[
     ) as meter:
         # Rounding must not carry the count past its total, at which tqdm warns.
         yield lambda amount: meter.update(min(amount, total * (1 - 1e-9) - meter.n) if total else amount)
+
+
+def exit_status(program: str, command: Callable[[], object]) -> int:
+    """Run a command with its notes and bars. What a user can act on gets one line, and no traceback."""
+    show_progress()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are cleared.
+    try:
+        command()
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Spare Python's last flush the same error.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (BrickbatError, OSError, MemoryError) as error:
+        print(f"{program}: {str(error) or 'out of memory'}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print(f"\n{program}: interrupted. The same command resumes from the finished work.", file=sys.stderr)
+        return 130
+    return 0

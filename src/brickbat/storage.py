@@ -1,42 +1,19 @@
-"""Where brickbat keeps things, and how it writes them whole or not at all."""
+"""Checksums, JSON files, and the folder of the corpora."""
 
 import hashlib
 import json
 import os
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
-from brickbat.errors import InputError
-
 
 def data_folder() -> Path:
     """The folder of the catalogue's corpora."""
     return Path(os.environ.get("BRICKBAT_DATA") or platformdirs.user_data_dir("brickbat")).expanduser()
-
-
-def cache_folder(name: str) -> Path:
-    """One kind of cache entry's folder, created if need be."""
-    root = os.environ.get("BRICKBAT_CACHE") or platformdirs.user_cache_dir("brickbat")
-    folder = Path(root).expanduser().absolute() / name
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def cache_limit() -> float:
-    """The bytes that the frozen layers' cache, and the units' cache, may each fill."""
-    value = os.environ.get("BRICKBAT_CACHE_GB") or "10"
-    try:
-        return float(value) * 1e9
-    except ValueError:
-        raise InputError(
-            f'BRICKBAT_CACHE_GB is "{value}". Set it to a number of gigabytes, such as 10.'
-        ) from None
 
 
 def digest(value: Any) -> str:
@@ -57,16 +34,26 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-@contextmanager
-def atomic(target: Path) -> Iterator[Path]:
-    """Yield a path at which to write a file or a folder. It replaces `target` if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=f".{target.name[:64]}.", suffix=".partial", dir=target.parent))
-    try:
-        draft = scratch / target.name
-        yield draft
-        if draft.is_dir() and target.is_dir():
-            target.rename(scratch / f"{target.name[:64]}.replaced")
-        draft.replace(target)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+def checksums(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): file_digest(path) for path in files}
+
+
+def first_damaged(folder: Path, expected: Mapping[str, str]) -> str | None:
+    """The name of a file that is missing or has changed, if there is one."""
+    for name, checksum in expected.items():
+        if not (folder / name).is_file() or file_digest(folder / name) != checksum:
+            return name
+    return None
+
+
+def content_of(path: Path) -> str:
+    """A large file's checksum, for a cache key. It is computed once in a process."""
+    status = path.stat()
+    return _content(path.resolve(), status.st_size, status.st_mtime_ns)
+
+
+@cache
+def _content(path: Path, size: int, modified: int) -> str:
+    # The Hugging Face cache names each file by its hash, which saves reading it.
+    return path.name if path.parent.name == "blobs" else file_digest(path)

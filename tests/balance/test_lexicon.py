@@ -45,9 +45,10 @@ def test_trained_vectors_give_the_same_rows_in_any_process(grow, method, tmp_pat
     added, _ = grow(f"{method}:ratio=2:top-k=3", posts)
     code = f"""
 from brickbat.balance.plan import Balance
-from brickbat.balance.rebalancing import Resources, Rows, rebalance
-rows = Rows((*(f"calm post {{n}}" for n in range(12)), *{posts}), (0,) * 12 + (1, 1))
-result, _ = rebalance(rows, Balance.parse({method!r} + ":ratio=2:top-k=3"), Resources(), classes=2, seed=0)
+from brickbat.balance.rebalancing import Resources, rebalance
+from brickbat.corpora.targets import Examples
+rows = Examples.labelled((*(f"calm post {{n}}" for n in range(12)), *{posts}), (0,) * 12 + (1, 1), 2)
+result, _ = rebalance(rows, Balance.parse({method!r} + ":ratio=2:top-k=3"), Resources(), seed=0)
 print(sorted(result.of_class(1)))
 """
     environment = os.environ | {"PYTHONHASHSEED": "7", "BRICKBAT_CACHE": str(tmp_path / "cold")}

@@ -1,10 +1,10 @@
 import pytest
 
-from brickbat.balance.masked_model import MaskedModel
-from brickbat.balance.spans import word_spans
+from brickbat.balance.mask_fill import MaskedModel
 from brickbat.balance.substitution import Gaps
 from brickbat.errors import InputError
 from brickbat.text.keys import duplicate_keys
+from brickbat.text.spans import word_spans
 
 POSTS = ["@USER you are unbelievably rude https://t.co/fool", "@USER they were very silly https://t.co/fool"]
 
@@ -33,11 +33,12 @@ def test_long_and_odd_texts(grow, method):
 def test_candidates_match_the_models_full_output(tiny_models, monkeypatch):
     import torch
 
-    from brickbat.balance import local_models, masked_model
+    from brickbat import pretrained
+    from brickbat.balance import mask_fill
 
-    for module in (local_models, masked_model):
+    for module in (pretrained, mask_fill):
         monkeypatch.setattr(module, "hardware", lambda: (torch.device("cpu"), torch.float32))
-    tokenizer, model = local_models.load_model(
+    tokenizer, model = pretrained.load_generator(
         str(tiny_models / "bert"), "AutoModelForMaskedLM", "model", torch.float32
     )
     logits = model(**tokenizer("you are <mask> today", return_tensors="pt")).logits[0, 3]
@@ -49,9 +50,7 @@ def test_candidates_match_the_models_full_output(tiny_models, monkeypatch):
 
 def test_a_cold_warm_or_damaged_cache_gives_the_same_rows(grow, method, empty_cache, monkeypatch):
     cold = grow(method, POSTS)
-    for entry, damage in zip(
-        empty_cache.rglob("*.json"), ['{"value": [], "checksum": ""}', "{"], strict=False
-    ):
+    for entry, damage in zip(empty_cache.glob("*/*"), ["1234[]", "{"], strict=False):
         entry.write_text(damage)
     assert grow(method, POSTS) == cold != grow(method, POSTS, seed=1)
     monkeypatch.delattr(MaskedModel, "suggest")

@@ -4,19 +4,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from brickbat.balance.assignment import Resources
 from brickbat.balance.plan import Balance
 from brickbat.balance.rebalancing import rebalance
-from brickbat.balance.rows import Resources, Rows
+from brickbat.corpora.targets import Examples
 
 
 def rows_of(counts, prefix="own"):
     labels = tuple(label for label, count in enumerate(counts) for _ in range(count))
-    return Rows(tuple(f"{prefix} {label} {number}" for number, label in enumerate(labels)), labels)
+    return Examples.labelled(
+        [f"{prefix} {label} {number}" for number, label in enumerate(labels)], labels, len(counts)
+    )
 
 
 def run(method, counts, seed=0, external=None):
     balance = Balance.parse(method)
-    return rebalance(rows_of(counts), balance, Resources(), classes=len(counts), seed=seed, external=external)
+    return rebalance(rows_of(counts), balance, Resources(), seed=seed, external=external)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +35,7 @@ def run(method, counts, seed=0, external=None):
     ],
 )
 def test_the_papers_counts(method, expected):
-    assert run(method, [120, 45, 15])[0].counts(3) == expected
+    assert run(method, [120, 45, 15])[0].targets.counts() == expected
 
 
 def test_the_report_counts_rows():
@@ -40,26 +43,27 @@ def test_the_report_counts_rows():
 
 
 def test_rows_stay_as_they_are_without_a_data_level_method():
-    assert run("weighted-focal,threshold", [9, 2]) == (rows_of([9, 2]), {})
+    rows, report = run("weighted-focal,threshold", [9, 2])
+    assert (rows.texts, rows.targets.counts(), report) == (rows_of([9, 2]).texts, [9, 2], {})
 
 
 @pytest.mark.parametrize("method", ["oversample", "undersample", "combi", "external"])
 @pytest.mark.parametrize("counts", [[5, 5], [5, 0]])
 def test_a_remedy_with_nothing_to_do_says_so(method, counts):
     rows, report = run(method, counts)
-    assert rows == rows_of(counts)
+    assert rows.texts == rows_of(counts).texts
     assert report == {f"{method}: nothing to do, the classes already meet the target": 0}
 
 
 def test_new_rows_are_shuffled_by_the_seed():
     first, again, other = (run("oversample", [40, 5], seed)[0] for seed in (1, 1, 2))
-    assert first == again != other
-    assert list(first.labels) != sorted(first.labels)
+    assert first.texts == again.texts != other.texts
+    assert list(first.targets.numbers) != sorted(first.targets.numbers)
 
 
 def test_external_fills_minorities_then_copies():
     rows, report = run("external:ratio=2", [40, 10, 5], external=rows_of([50, 50, 3], "extra"))
-    assert rows.counts(3) == [40, 20, 20]
+    assert rows.targets.counts() == [40, 20, 20]
     assert Counter(text[:7] for text in set(rows.texts) if "extra" in text) == {"extra 1": 10, "extra 2": 3}
     assert report == {
         "external: added": 25,
@@ -76,10 +80,12 @@ def test_external_fills_minorities_then_copies():
 )
 def test_resampling_meets_the_ratio_with_the_rows_it_was_given(method, counts, ratio, seed):
     rows, given_rows = run(f"{method}:ratio={ratio}", counts, seed)[0], rows_of(counts)
-    after = rows.counts(len(counts))
+    after = rows.targets.counts()
     assert [bool(count) for count in after] == [bool(count) for count in counts]
     assert max(after) - 0.5 <= ratio * (min(filter(None, after)) + 0.5)
-    assert all(text.split()[1] == str(label) for text, label in zip(rows.texts, rows.labels, strict=True))
+    assert all(
+        text.split()[1] == str(label) for text, label in zip(rows.texts, rows.targets.numbers, strict=True)
+    )
     if method == "oversample":
         assert set(rows.texts) == set(given_rows.texts)
     else:

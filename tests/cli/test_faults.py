@@ -18,12 +18,13 @@ import psutil
 import pytest
 
 from brickbat.errors import InputError
-from brickbat.experiments.cluster import Cluster, check_workers
-from brickbat.experiments.cross_validation import lay_out
-from brickbat.experiments.recipe import make_recipe
-from brickbat.experiments.training import demo_corpus, load_task
-from brickbat.folders import checksums
 from brickbat.machine import cores, threads_per_unit
+from brickbat.runs import demo_corpus
+from brickbat.storage import checksums
+from brickbat.training.cluster import Cluster, check_workers
+from brickbat.training.cross_validation import lay_out
+from brickbat.training.recipe import make_recipe
+from brickbat.training.task import load_task
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 
@@ -87,6 +88,18 @@ def test_a_broken_run_leaves_nothing_behind_and_resumes(fault, status, message, 
     ended, errors = finish(start(tmp_path, "--jobs", "1"))
     assert (ended, "of 20 units are in the cache" in errors) == (0, True)
     assert (tmp_path / "run" / "predictions.csv").read_bytes() == unbroken
+
+
+def test_ctrl_c_while_the_workers_start(tmp_path):
+    process = start(tmp_path, preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL))
+    while process.poll() is None and not any(
+        "LokyProcess" in " ".join(it.cmdline()) for it in process.children()
+    ):
+        time.sleep(0.005)
+    time.sleep(0.1)
+    os.killpg(process.pid, signal.SIGINT)
+    ended, errors = finish(process)
+    assert (ended, "Traceback" in errors) == (130, False), errors
 
 
 def test_two_runs_share_one_cache(unbroken, tmp_path):
@@ -189,14 +202,16 @@ def test_clusters_that_cannot_work_are_refused(cli, tmp_path, empty_cache, monke
         check_workers(outdated, units, tmp_path)
 
 
-def test_truncated_cache_entries_are_rebuilt(cli, empty_cache, posts, save_csv, tmp_path):
+def test_damaged_cache_entries_are_rebuilt(cli, empty_cache, posts, save_csv, tmp_path):
     data, test = save_csv(tmp_path / "posts.csv", posts()), save_csv(tmp_path / "test.csv", posts(20, seed=1))
     command = ("train", data, "--test", test, "--members", "words", "--out")
     assert cli(*command, tmp_path / "first").status == 0
     for number, entry in enumerate(sorted((empty_cache / "units").iterdir())):
         files = sorted(entry.iterdir())
-        for file in {files[number], *entry.glob("?" * 32 + ".npy")}:
-            file.write_bytes(file.read_bytes()[:20])
+        files[number].write_bytes(files[number].read_bytes()[:20])
+    (tested,) = (empty_cache / "predictions").iterdir()
+    content = tested.read_bytes()
+    tested.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
     assert cli(*command, tmp_path / "second").status == 0
     for name in ("oof.csv", "predictions.csv"):
         assert (tmp_path / "first" / name).read_bytes() == (tmp_path / "second" / name).read_bytes()

@@ -1,18 +1,22 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 from sklearn.metrics import f1_score
 
 import brickbat
-from brickbat.experiments import run_folder
-from brickbat.experiments.training import demo_corpus
-from brickbat.experiments.units import Unit
-from brickbat.models.spec import member
+from brickbat.members.spec import member
+from brickbat.outputs import RUN, writing_folder
+from brickbat.runs import demo_corpus
+from brickbat.tables.writing import write_table
+from brickbat.training.units import Unit
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +46,6 @@ def test_the_scores_are_those_of_the_written_predictions(run, read_csv):
     for split, name, count in (("oof", "oof.csv", 300), ("test", "predictions.csv", 100)):
         rows = read_csv(run / name)
         assert (list(rows[0]), len(rows)) == (["id", "label", "prediction", "p_NOT", "p_OFF"], count)
-        assert all(float(row[f"p_{row['prediction']}"]) >= 0.5 for row in rows)
         (reported,) = (
             it for it in scores if (it["system"], it["seed"], it["split"]) == ("ensemble", "0", split)
         )
@@ -181,8 +184,9 @@ def test_bad_input_is_refused_before_any_training(
 
 
 def test_a_folder_that_another_run_is_writing_is_refused(cli, tmp_path):
-    with run_folder.claim(tmp_path / "run"):
+    with suppress(EOFError), writing_folder(tmp_path / "run", RUN):
         done = cli("demo", "--members", "words", "--out", tmp_path / "run")
+        raise EOFError
     assert (done.status, "another run" in done.err) == (2, True)
 
 
@@ -191,4 +195,64 @@ def test_help_imports_nothing_heavy():
     loaded = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"numpy", "torch", "sklearn", "pydantic"} & set(loaded)
+    assert not {"numpy", "torch", "sklearn", "msgspec"} & set(loaded)
+
+
+def test_split_where_label_map_and_harmless(cli, advised, posts, read_csv, tmp_path):
+    corpus, names = (
+        posts(240, ("NOT", "OFF", "SPAM", "NOT")),
+        {"NOT": "lovely", "OFF": "nasty", "SPAM": "advert"},
+    )
+    rows = zip(
+        corpus.texts,
+        map(names.get, corpus.labels),
+        ["train"] * 150 + ["dev"] * 10 + ["test"] * 80,
+        ["en"] * 220 + ["de"] * 20,
+        strict=True,
+    )
+    write_table(data := tmp_path / "posts.csv", ["text", "label", "part", "lang"], rows)
+    options = [
+        "--split",
+        "part",
+        "--where",
+        "lang=EN",
+        "--label-map",
+        "nasty=rude,advert=",
+        "--members",
+        "words",
+    ]
+    assert "add --harmless" in cli("train", data, *options, "--out", tmp_path / "run").err
+    assert "--flag" in cli("predict", tmp_path / "run", data, "--out", "-", "--min-precision", 0.8).err
+    assert cli("train", data, *options, "--harmless", "Lovely", "--out", tmp_path / "run").status == 0
+    assert Counter(it["label"] for it in read_csv(tmp_path / "run" / "oof.csv")) == {"lovely": 80, "rude": 40}
+    assert len(read_csv(tmp_path / "run" / "predictions.csv")) == 45
+    assert brickbat.load(tmp_path / "run").flag(["you idiot", "a sunny day"], 0.8).tolist() == [True, False]
+    assert (
+        len(cli("predict", tmp_path / "run", data, "--where", "lang=de", "--out", "-").out.splitlines()) == 21
+    )
+    assert 'Did you mean "nasty"' in cli("check", data, "--label-map", "nsty=rude").err
+
+
+@pytest.mark.parametrize("option", ["--test", "--extra"])
+def test_the_advice_for_an_unknown_label_works(advised, posts, save_csv, tmp_path, option):
+    other = save_csv(
+        tmp_path / "other.csv", replace(posts(30, seed=1), labels=("NOT", "-1, unsure", "OFF") * 10)
+    )
+    advised(
+        "train",
+        save_csv(tmp_path / "posts.csv", posts()),
+        option,
+        other,
+        "--members",
+        "words",
+        "--out",
+        tmp_path / "run",
+    )
+
+
+def test_the_screen_the_tables_and_the_report_give_one_figure(cli, read_csv, tmp_path):
+    done = cli("demo", "--members", "words", "--folds", 9, "--out", tmp_path)
+    figure = f"{float(read_csv(tmp_path / 'scores.csv')[-1]['macro_f1']):.3f}"
+    assert re.search(rf"ensemble +{figure} ", done.out) and f"<b>{figure}</b> macro-F1" in (
+        tmp_path / "report.html"
+    ).read_text("utf-8")

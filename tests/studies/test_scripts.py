@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import brickbat
-from brickbat.data_sources.loading import load_test
+from brickbat.corpora.loading import load_test
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -18,8 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 def study(corpora, tmp_path, monkeypatch, capsys):
     """Runs a script with only the given corpora's folders present, and gives its standard error."""
     # One process loads each framework once, which is most of a toy's time.
-    monkeypatch.setattr("brickbat.experiments.running.cores", lambda: 1)
-    monkeypatch.setattr("brickbat.studies.command.show_progress", lambda: None)
+    monkeypatch.setattr("brickbat.training.running.cores", lambda: 1)
+    monkeypatch.setattr("brickbat.progress.show_progress", lambda: None)
 
     def run(script, *folders):
         (tmp_path / "data").mkdir()

@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 
 from brickbat import InputError
-from brickbat.experiments.task import Task
-from brickbat.experiments.units import Unit
+from brickbat.corpora.targets import Targets
 from brickbat.markup import Bold
 from brickbat.studies import (
     against,
@@ -24,6 +23,8 @@ from brickbat.studies import (
 )
 from brickbat.text.keys import duplicate_keys
 from brickbat.text.vectors import read_vectors
+from brickbat.training.task import Task
+from brickbat.training.units import Unit
 
 
 @pytest.fixture
@@ -48,7 +49,9 @@ def test_a_holdout_trains_on_no_validation_or_test_row(repeated, empty_cache, mo
     for unit in units:
         assert not set(duplicate_keys(unit.lesson.examples.texts)) & set(duplicate_keys(unit.held_out))
     assert result.predictions.shape == (2, 60) and result.macro_f1(task.test_gold).min() > 0.9
-    flipped = hold_out(replace(task, test_gold=1 - task.test_gold), {"merged": recipe})["merged"]
+    flipped = hold_out(replace(task, test_targets=Targets.of(1 - task.test_gold, 2)), {"merged": recipe})[
+        "merged"
+    ]
     assert np.array_equal(flipped.predictions, result.predictions)
 
 
@@ -56,7 +59,7 @@ def test_recipes_that_run_together_keep_their_own_results(posts):
     noisy = replace(posts(), texts=posts(labels=("NOT", "OFF")).texts)
     recipes = {c: make_recipe(members="words", settings={"words.c": c}) for c in (0.01, 100)}
     together = cross_validate_all(Task.of(noisy), recipes)
-    found = {c: vote_system(run).outcomes[0].out_of_fold for c, run in together.items()}
+    found = {c: vote_system(run).outcomes[0].out_of_fold.leaning for c, run in together.items()}
     assert np.ptp(found[0.01][:, 0]) < np.ptp(found[100][:, 0])
 
 
@@ -73,7 +76,8 @@ def test_welch_sets_the_bold():
     cells = columns_by_seeds(scores)
     assert [isinstance(it["macro-F1"].text, Bold) for it in cells.values()] == [False, True, True]
     alone = stats.ttest_ind(scores["low"], scores["best"], equal_var=False).pvalue
-    assert cells["low"]["p vs best"].value == against("best", scores)["low"] == pytest.approx(2 * alone)
+    assert cells["low"]["p vs best"].value == pytest.approx(3 * alone)
+    assert against("best", scores)["low"] == pytest.approx(2 * alone)
 
 
 def test_labels_are_scored_as_scikit_learn_scores_them():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from brickbat.errors import InputError
 from brickbat.text.cleaning import RECIPES, STEPS, clean, expand_steps
 from brickbat.text.keys import duplicate_keys
-from brickbat.text.tokens import words
+from brickbat.text.words import words
 
 POST = "@ann @bob  Wh\u200bat a lоad of sh1t &amp; lies :) 😂 #FakeNews #stopthemadness https://t.co/x1"
 FRAGMENTS = [*"@#&;:)*! \n\0\ud83d\u200d\ufe0f\u0301аa1😂𝐚", "http://", "&#0;", "&#xd800;", "f*ck", "URL"]
@@ -149,5 +149,5 @@ def test_the_default_recipe_loads_nothing_heavy():
 
 
 def test_every_step_and_recipe_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "cleaning.md").read_text(encoding="utf-8")
-    assert [name for name in [*STEPS, *RECIPES] if f"| `{name}` |" not in page] == []
+    page = (Path(__file__).parents[2] / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert [name for name in [*STEPS, *RECIPES] if f"`{name}`" not in page] == []

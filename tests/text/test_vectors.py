@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brickbat.errors import InputError
-from brickbat.text import vector_files
-from brickbat.text.vectors import read_vectors, train_vectors, vector_size, words
+from brickbat.text import vectors as vector_files
+from brickbat.text.vectors import read_vectors, train_vectors, vector_size
+from brickbat.text.words import words
 
 GLOVE = "Cat 9 9\ncat 1 2 \n. . . 7 7\nParis 3 4\nPARIS 8 8\ndog 0 0\nёж 5 6\n".encode()
 WORD2VEC = b"7 2\n" + GLOVE

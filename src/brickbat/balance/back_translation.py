@@ -1,46 +1,42 @@
 """Back-translation (Ibrahim et al., section 4.2): minority rows go to another language and back."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from typing import Any
 
-from brickbat.balance.apertium import Apertium
-from brickbat.balance.local_translator import OPUS_MT, LocalModels
-from brickbat.balance.rows import Resources, Rows
-from brickbat.balance.service_calls import SERVICES
-from brickbat.balance.services import OnlineService
-from brickbat.balance.sieve import Sieve
-from brickbat.balance.spans import split_markup
-from brickbat.balance.task import Task
-from brickbat.balance.translator import Translation, Translator
-from brickbat.balance.translator_names import split_translator
+from brickbat.balance.assignment import Assignment, Resources, Sieve
+from brickbat.corpora.targets import Examples
 from brickbat.errors import InputError, unknown_name
 from brickbat.storage import digest
 from brickbat.text.cleaning import clean
+from brickbat.text.spans import split_markup
 from brickbat.text.swearing import swears
+from brickbat.translation.apertium import Apertium
+from brickbat.translation.local import OPUS_MT, LocalModels
+from brickbat.translation.services import SERVICES, OnlineService
+from brickbat.translation.translator import Translation, Translator, split_translator
 
 
 def check_translator(settings: Mapping[str, Any], resources: Resources) -> None:
-    with closing(_translator(resources)) as translator:
-        translator.check(_pivots(translator, resources))
+    translator = _translator(resources)
+    translator.check(_pivots(translator, resources))
 
 
-def back_translate(task: Task) -> Rows:
-    sieve = Sieve(task)
-    sources = {label: _sources(task, label) for label in sieve.missing}
-    with closing(_translator(task.resources)) as translator:
-        for pivot in _pivots(translator, task.resources):
-            for label, waiting in sources.items():
-                before = sieve.missing[label]
-                while waiting and (missing := sieve.missing[label]):
-                    # Translate little more than is needed, allowing for what will be dropped.
-                    size = missing + missing // 4 + 10
-                    batch, waiting = waiting[:size], waiting[size:]
-                    results = translator.round_trip([split_markup(text)[1] for text in batch], pivot)
-                    for original, result in zip(batch, results, strict=True):
-                        if sieve.missing[label]:
-                            _sift(sieve, original, result, label)
-                task.tally[f"through {pivot}"] += before - sieve.missing[label]
+def back_translate(assignment: Assignment) -> Examples:
+    sieve = Sieve(assignment)
+    sources = {label: _sources(assignment, label) for label in sieve.missing}
+    translator = _translator(assignment.resources)
+    for pivot in _pivots(translator, assignment.resources):
+        for label, waiting in sources.items():
+            before = sieve.missing[label]
+            while waiting and (missing := sieve.missing[label]):
+                # Translate little more than is needed, allowing for what will be dropped.
+                size = missing + missing // 4 + 10
+                batch, waiting = waiting[:size], waiting[size:]
+                results = translator.round_trip([split_markup(text)[1] for text in batch], pivot)
+                for original, result in zip(batch, results, strict=True):
+                    if sieve.missing[label]:
+                        _sift(sieve, original, result, label)
+            assignment.tally[f"through {pivot}"] += before - sieve.missing[label]
     return sieve.finish()
 
 
@@ -68,11 +64,11 @@ def _pivots(translator: Translator, resources: Resources) -> Sequence[str]:
     return pivots
 
 
-def _sources(task: Task, label: int) -> list[str]:
+def _sources(assignment: Assignment, label: int) -> list[str]:
     """A class's texts that hold prose, in an order that all folds and seeds share, and so the cache too."""
-    texts = clean(task.originals.of_class(label), ["entities"])
+    texts = clean(assignment.originals.of_class(label), ["entities"])
     usable = [text for text in texts if any(map(str.isalpha, split_markup(text)[1]))]
-    task.tally["skipped, no words"] += len(texts) - len(usable)
+    assignment.tally["skipped, no words"] += len(texts) - len(usable)
     return sorted(set(usable), key=digest)
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from brickbat.balance.losses import Loss
-from brickbat.balance.methods import METHODS, RIVALS
-from brickbat.balance.parameters import Value, spell
+from brickbat.balance.methods import METHODS, RIVALS, Value
 from brickbat.errors import InputError, unknown_name
 
 _Given = tuple[tuple[str, Value], ...]
@@ -41,7 +40,7 @@ class Balance:
 
     def __str__(self) -> str:
         return ",".join(
-            method + "".join(f":{name}={spell(value)}" for name, value in given)
+            method + "".join(f":{name}={_spell(value)}" for name, value in given)
             for method, given in self.methods
         )
 
@@ -125,3 +124,10 @@ def _read_parameter(method: str, assignment: str) -> tuple[str, Value]:
             f'--balance {method}: {name} cannot be "{value}". '
             f"Give {known[name].expected}, as in {method}:{name}={known[name].example}."
         ) from None
+
+
+def _spell(value: Value) -> str:
+    """The shortest text that reads back as `value`."""
+    if isinstance(value, tuple):
+        return "/".join(map(_spell, value))
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

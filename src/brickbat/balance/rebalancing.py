@@ -5,14 +5,10 @@ from pkgutil import resolve_name
 from random import Random
 from typing import Any
 
+from brickbat.balance.assignment import Assignment, Resources, default_ratio
 from brickbat.balance.methods import METHODS
 from brickbat.balance.plan import Balance
-from brickbat.balance.rows import Resources, Rows
-from brickbat.balance.targets import default_ratio
-from brickbat.balance.task import Task
-from brickbat.balance.translator_names import describe_translator
-
-__all__ = ["check_balance", "describe_translator", "rebalance"]
+from brickbat.corpora.targets import Examples
 
 
 def check_balance(balance: Balance, resources: Resources, classes: int) -> None:
@@ -24,32 +20,31 @@ def check_balance(balance: Balance, resources: Resources, classes: int) -> None:
 
 
 def rebalance(
-    rows: Rows,
+    rows: Examples,
     balance: Balance,
     resources: Resources,
     *,
-    classes: int,
     seed: int,
-    external: Rows | None = None,
+    external: Examples | None = None,
     forbidden: Container[str] = frozenset(),
-) -> tuple[Rows, dict[str, int]]:
+) -> tuple[Examples, dict[str, int]]:
     """The rows to train on, and counts of what each remedy did.
 
     A generated text is dropped if its duplicate key is in `forbidden`.
     """
     if not rows:
         return rows, {}
-    steps = _steps(balance, default_ratio(rows.counts(classes)))
+    steps = _steps(balance, default_ratio(rows.targets.counts()))
     result = rows
     report: dict[str, int] = {}
     while steps:
         sharers = _sharers(steps)
         method, settings = steps.pop(0)
         random = Random(f"{seed} {method}")
-        task = Task(result, rows, classes, settings, resources, external, forbidden, random, sharers)
-        result = _function(METHODS[method].apply)(task)
-        report |= {f"{method}: {phrase}": count for phrase, count in _outcome(task, result).items()}
-    if result != rows:
+        assignment = Assignment(result, rows, settings, resources, external, forbidden, random, sharers)
+        result = _function(METHODS[method].apply)(assignment)
+        report |= {f"{method}: {phrase}": count for phrase, count in _outcome(assignment, result).items()}
+    if result.texts != rows.texts:
         # New rows arrive class by class, and not every member shuffles.
         result = result.take(Random(f"{seed} order").sample(range(len(result)), len(result)))
     return result, report
@@ -80,10 +75,10 @@ def _sharers(steps: list[tuple[str, dict[str, Any]]]) -> int:
     return max(1, sum(METHODS[method].augments and settings["ratio"] == ratio for method, settings in steps))
 
 
-def _outcome(task: Task, result: Rows) -> dict[str, int]:
-    changes = [new - old for old, new in zip(task.counts, result.counts(task.classes), strict=True)]
+def _outcome(assignment: Assignment, result: Examples) -> dict[str, int]:
+    changes = [new - old for old, new in zip(assignment.counts, result.targets.counts(), strict=True)]
     moved = {"added": sum(max(0, n) for n in changes), "removed": sum(max(0, -n) for n in changes)}
-    notes = dict(sorted((+task.tally).items()))
+    notes = dict(sorted((+assignment.tally).items()))
     if any(changes):
         return {phrase: count for phrase, count in moved.items() if count} | notes
     return {"added": 0} | notes if notes else {"nothing to do, the classes already meet the target": 0}

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from brickbat.balance.rows import Rows
-from brickbat.balance.sieve import Sieve
-from brickbat.balance.spans import Span, replace_spans
-from brickbat.balance.task import Task
+from brickbat.balance.assignment import Assignment, Sieve
+from brickbat.corpora.targets import Examples
 from brickbat.text.characters import make_harmless
+from brickbat.text.spans import Span, replace_spans
 
 _ROUNDS = 4  # Later rounds make up for the texts that were dropped.
 
@@ -25,17 +24,19 @@ Candidates = list[list[str]]
 
 
 def substitute(
-    task: Task,
+    assignment: Assignment,
     replaceable: Callable[[str], list[Span]],
     suggest: Callable[[Sequence[Gaps]], list[Candidates]],
-) -> Rows:
+) -> Examples:
     """Grow short classes with copies in which `share` of the replaceable spans, at least one, is swapped."""
-    sieve, random = Sieve(task), task.random
+    sieve, random = Sieve(assignment), assignment.random
     sources = {}
     for label in sieve.missing:
-        found = [Gaps(text, replaceable(text)) for text in map(make_harmless, task.originals.of_class(label))]
+        found = [
+            Gaps(text, replaceable(text)) for text in map(make_harmless, assignment.originals.of_class(label))
+        ]
         usable = [source for source in found if source.spans]
-        task.tally["skipped, no word to replace"] += len(found) - len(usable)
+        assignment.tally["skipped, no word to replace"] += len(found) - len(usable)
         # Taking turns uses every row once before any is used twice.
         sources[label] = cycle(random.sample(usable, len(usable)))
 
@@ -43,7 +44,7 @@ def substitute(
         labels, drawn = [], []
         for label, missing in sieve.missing.items():
             for text, spans in islice(sources[label], missing):
-                count = max(1, round(task.settings["share"] * len(spans)))
+                count = max(1, round(assignment.settings["share"] * len(spans)))
                 labels.append(label)
                 drawn.append(Gaps(text, sorted(random.sample(spans, count))))
         if not drawn:

@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from brickbat.cli.flagging import add_flag_option
+from brickbat.cli.options import add_flag_option
 from brickbat.markup import plain_table
 
 
@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.experiments.auditing import audit
+    from brickbat.evaluation.audit import audit
 
     result = audit(arguments.model, arguments.flag)
     if arguments.json:

@@ -4,11 +4,11 @@ import argparse
 import json
 from typing import TYPE_CHECKING
 
-from brickbat.cli.reading import add_read_options, read_options
+from brickbat.cli.options import LABEL_MAP, add_read_options, mapped_options
 
 if TYPE_CHECKING:
-    from brickbat.data_sources.check import Report
-    from brickbat.data_sources.corpus import Corpus
+    from brickbat.corpora.check import Report
+    from brickbat.corpora.corpus import Corpus
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,21 +18,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--extra", metavar="DATA", action="append", default=[], help="a further training corpus"
     )
     parser.add_argument(
-        "--label-map", metavar="A=B,C=D", default="", help="the extra corpora's labels in DATA's"
-    )
-    parser.add_argument(
         "--folds", type=int, default=5, help="the folds that each class must fill (default: 5)"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
-    add_read_options(parser)
+    add_read_options(parser, LABEL_MAP)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.data_sources.check import check
-    from brickbat.data_sources.label_maps import parse_label_map
+    from brickbat.corpora.check import check
 
-    options, label_map = read_options(arguments), parse_label_map(arguments.label_map)
-    report = check(arguments.data, options, arguments.test, arguments.extra, arguments.folds, label_map)
+    options = mapped_options(arguments, arguments.data, arguments.test, *arguments.extra)
+    report = check(
+        arguments.data, test=arguments.test, extras=arguments.extra, folds=arguments.folds, **options
+    )
     print(json.dumps(report.as_json(), indent=1) if arguments.json else _described(report))
 
 
@@ -47,8 +45,8 @@ def _described(report: "Report") -> str:
 
 
 def _corpus_lines(role: str, corpus: "Corpus") -> list[str]:
-    from brickbat.data_sources.file_corpus import count_rows
-    from brickbat.data_sources.findings import imbalance_ratio
+    from brickbat.corpora.check import imbalance_ratio
+    from brickbat.notes import count_rows
 
     counts, ratio = corpus.counts(), imbalance_ratio(corpus)
     names = {it: f"{it} ({corpus.meanings[it][0]})" if corpus.meanings.get(it) else it for it in counts}

@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from brickbat.cli.reading import add_read_options, read_options
+from brickbat.cli.options import add_read_options, read_options
 from brickbat.markup import plain_table
 
 
@@ -12,16 +12,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--gold", required=True, metavar="DATA", help="the true labels: a file or a corpus's name"
     )
-    parser.add_argument("files", nargs="+", metavar="FILE", help="predictions, joined by id, else by row")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="predictions, joined by a shared id or text, else by row"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
-    add_read_options(parser)
+    add_read_options(parser, "renames labels, or drops gold rows")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.experiments.prediction_files import compare_files
-    from brickbat.experiments.tables import interval_text, p_text
+    from brickbat.evaluation.compare import compare_files
+    from brickbat.stats.tables import interval_text, p_text
 
-    result = compare_files(arguments.gold, arguments.files, read_options(arguments))
+    result = compare_files(
+        arguments.gold, arguments.files, read_options(arguments, arguments.gold, *arguments.files)
+    )
     if arguments.json:
         print(json.dumps(asdict(result), indent=1))
         return

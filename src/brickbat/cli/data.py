@@ -2,6 +2,8 @@
 
 import argparse
 
+from brickbat.markup import plain_table
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
@@ -18,7 +20,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _list() -> None:
-    from brickbat.data_sources.catalogue import entries
+    from brickbat.corpora.catalogue import entries
     from brickbat.storage import data_folder
 
     rows = [("name", "kind", "status", "what", "credit (terms)")]
@@ -26,15 +28,13 @@ def _list() -> None:
         absent = "fetchable" if entry.download else "by hand"
         status = absent if entry.missing_files() else "present"
         rows.append((entry.name, entry.kind, status, entry.title, f"{entry.credit} ({entry.terms})"))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print(plain_table(rows))
     print(f"\nData folder: {data_folder()} (set BRICKBAT_DATA to move it). The texts are offensive.")
     print("`brickbat data fetch NAME` downloads a fetchable entry, and says where to get the others.")
 
 
 def _fetch(names: list[str]) -> None:
-    from brickbat.data_sources.fetching import fetch
+    from brickbat.corpora.fetching import fetch
 
     for entry in map(fetch, names):
         print(f"{entry.name} is in {entry.root}. Terms: {entry.terms}. Cite {entry.credit}: {entry.citation}")

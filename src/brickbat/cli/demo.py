@@ -2,7 +2,8 @@
 
 import argparse
 
-from brickbat.cli.train import add_training_options, print_result, training_options
+from brickbat.cli.train import add_training_options, train_with
+from brickbat.errors import require_extra
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,6 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.experiments.training import demo_corpus, train
+    require_extra("train", "demo")
+    from brickbat.runs import demo_corpus
 
-    print_result(train(demo_corpus(), arguments.out, **training_options(arguments)))
+    train_with(arguments, demo_corpus())

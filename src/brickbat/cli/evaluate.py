@@ -4,8 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from brickbat.cli.flagging import add_precision_options
-from brickbat.cli.reading import add_read_options, read_options
+from brickbat.cli.options import add_precision_options, add_read_options, mapped_options
 from brickbat.markup import plain_table
 
 _DRIFT = {
@@ -18,24 +17,21 @@ _DRIFT = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a run's folder, its model/, or an export")
     parser.add_argument("data", metavar="DATA", help="a file of labelled posts, or a corpus's name")
-    parser.add_argument("--label-map", default="", metavar="A=B,C=D", help="DATA's labels in the model's")
     add_precision_options(parser, "also score the flags")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    add_read_options(parser)
+    add_read_options(parser, "DATA's labels in the model's terms")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.data_sources.label_maps import parse_label_map
-    from brickbat.experiments.estimates import rate_text
-    from brickbat.experiments.evaluation import evaluate
+    from brickbat.evaluation.evaluate import evaluate
+    from brickbat.stats.estimates import rate_text
 
     result = evaluate(
         arguments.model,
         arguments.data,
-        read_options(arguments),
-        label_map=parse_label_map(arguments.label_map),
         min_precision=arguments.min_precision,
         flag=arguments.flag,
+        **mapped_options(arguments, arguments.data),
     )
     if arguments.json:
         print(json.dumps(asdict(result), indent=1))

@@ -2,7 +2,8 @@
 
 import argparse
 
-from brickbat.cli.reading import add_read_options, read_options
+from brickbat.cli.options import add_read_options, read_options
+from brickbat.errors import require_extra
 from brickbat.markup import plain_table
 
 
@@ -25,10 +26,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.experiments.distillation import export
+    require_extra("train", "export")
+    from brickbat.training.distillation import export
 
     done = export(
-        arguments.run_folder, arguments.out, arguments.student, arguments.unlabelled, read_options(arguments)
+        arguments.run_folder,
+        arguments.out,
+        arguments.student,
+        arguments.unlabelled,
+        read_options(arguments, *arguments.unlabelled),
     )
     grid = [
         ["model", "macro-F1", "size", "texts/s"],

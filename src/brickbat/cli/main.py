@@ -2,11 +2,7 @@
 
 import argparse
 import importlib
-import os
-import sys
 from collections.abc import Sequence
-
-from brickbat.errors import BrickbatError, InputError
 
 #: Each is a module of this package with `configure(parser)` and `run(arguments)`; its docstring is its help.
 COMMANDS = ("demo", "check", "train", "predict", "compare", "export", "cascade", "evaluate", "audit", "data")
@@ -27,19 +23,6 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    from brickbat.progress import show_progress
+    from brickbat.progress import exit_status
 
-    show_progress()
-    try:
-        arguments.run(arguments)
-    except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Spare Python's last flush the same error.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (BrickbatError, OSError) as error:
-        print(f"brickbat: {error}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
-    except KeyboardInterrupt:
-        print("\nbrickbat: interrupted. The same command resumes from the finished work.", file=sys.stderr)
-        return 130
-    return 0
+    return exit_status("brickbat", lambda: arguments.run(arguments))

@@ -2,9 +2,8 @@
 
 import argparse
 
-from brickbat.cli.flagging import add_precision_options
-from brickbat.cli.reading import add_read_options, read_options
-from brickbat.progress import log
+from brickbat.cli.options import add_precision_options, add_read_options, read_options
+from brickbat.notes import Note, tell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,16 +22,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.data_sources.file_corpus import count_rows
-    from brickbat.ensemble.prediction import predict_file
+    from brickbat.inference.prediction import predict_file
+    from brickbat.notes import count_rows
 
     rows = predict_file(
         arguments.model,
         arguments.data,
         arguments.out,
-        read_options(arguments),
+        read_options(arguments, arguments.data),
         min_precision=arguments.min_precision,
         flag=arguments.flag,
     )
     if arguments.out != "-":
-        log.info(f"Wrote {count_rows(rows)} to {arguments.out}.")
+        tell(Note(f"Wrote {count_rows(rows)} to {arguments.out}."))

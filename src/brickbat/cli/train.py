@@ -4,10 +4,12 @@ import argparse
 import tomllib
 from typing import TYPE_CHECKING, Any
 
-from brickbat.cli.reading import add_read_options, read_options
+from brickbat.cli.options import LABEL_MAP, add_read_options, mapped_options
+from brickbat.errors import require_extra
 
 if TYPE_CHECKING:
-    from brickbat.experiments.training import Result
+    from brickbat.corpora.loading import Source
+    from brickbat.runs import Result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="DIR", help="the run's folder")
     parser.add_argument("--test", metavar="DATA", help="default: a named corpus's own test set")
     add_training_options(parser)
-    add_read_options(parser)
 
 
 def add_training_options(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +25,19 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         dest="texts",
         action="store_false",
         help="quote no post in the run's folder, to share it",
+    )
+    parser.add_argument(
+        "--harmless",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="the harmless class, where its name does not say so; repeatable",
+    )
+    parser.add_argument(
+        "--no-sentences",
+        dest="sentences",
+        action="store_false",
+        help="score posts only whole: faster, but friendly sentences can hide an insult",
     )
     add = parser.add_argument_group("members").add_argument
     add(
@@ -67,7 +81,6 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add("--cluster", metavar="ADDRESS", help="train on Dask (tcp://HOST:8786) or Ray (ray:HOST:6379)")
     add = parser.add_argument_group("more data and imbalance").add_argument
     add("--extra", action="append", default=[], metavar="DATA", help="a corpus to merge in; repeatable")
-    add("--label-map", default="", metavar="A=B,C=D", help="the extra corpora's labels in DATA's terms")
     add(
         "--balance",
         metavar="METHOD",
@@ -77,9 +90,10 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--translator",
         metavar="NAME",
-        help="apertium (default), opus-mt, hf:OUT+BACK, libre:URL, deepl, google",
+        help="apertium (default), opus-mt, hf:OUT+BACK, libre:URL, deepl, google, mymemory",
     )
     add("--pivots", default="", metavar="A,B", help="the languages to translate through, in order")
+    add_read_options(parser, LABEL_MAP)
 
 
 def setting(text: str) -> tuple[str, Any]:
@@ -90,33 +104,29 @@ def setting(text: str) -> tuple[str, Any]:
         return name, value  # A word needs no quotes.
 
 
-def training_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    from brickbat.data_sources.label_maps import parse_label_map
+def train_with(arguments: argparse.Namespace, data: "Source", test: str | None = None) -> None:
+    from brickbat.runs import train
 
-    plain = "members lineup language vectors tune voting folds seeds seed jobs cluster"
-    plain += " extra balance translator pivots"
-    options = {name: getattr(arguments, name) for name in plain.split()}
-    return {
-        **options,
-        "texts": arguments.texts,
-        "settings": dict(arguments.set),
-        "label_map": parse_label_map(arguments.label_map),
+    plain = (
+        "members lineup language vectors tune voting folds seeds seed jobs cluster extra balance translator"
+    )
+    options = {
+        name: getattr(arguments, name)
+        for name in (*plain.split(), "pivots", "texts", "harmless", "sentences")
     }
+    options |= mapped_options(arguments, data if isinstance(data, str) else None, test, *arguments.extra)
+    _print(train(data, arguments.out, test=test, settings=dict(arguments.set), **options))
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.experiments.training import train
-
-    options = training_options(arguments)
-    print_result(
-        train(arguments.data, arguments.out, test=arguments.test, options=read_options(arguments), **options)
-    )
+    require_extra("train", "train")
+    train_with(arguments, arguments.data, arguments.test)
 
 
-def print_result(result: "Result") -> None:
-    from brickbat.experiments.caveats import caveats
-    from brickbat.experiments.tables import systems_grid
+def _print(result: "Result") -> None:
     from brickbat.markup import plain_table
+    from brickbat.notes import caveats
+    from brickbat.stats.tables import systems_grid
 
     header, *rows = systems_grid(result.comparison)
     weights = {name: f"{weight:.2f}" for name, weight in result.weights.items()}

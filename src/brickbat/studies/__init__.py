@@ -1,9 +1,6 @@
 """What a study script needs: corpora, runs, comparisons, and a folder of tables and plots."""
 
-from brickbat.experiments.fitting import build_model, cross_validate_all
-from brickbat.experiments.recipe import make_recipe
-from brickbat.experiments.systems import vote_system
-from brickbat.experiments.tuning import tune_members
+from brickbat.evaluation.evaluate import unseen
 from brickbat.studies.cells import (
     BOLD_RULE,
     against,
@@ -15,7 +12,7 @@ from brickbat.studies.cells import (
     spread,
     tested,
 )
-from brickbat.studies.command import run_study
+from brickbat.studies.command import make_recipe, run_study
 from brickbat.studies.corpora import (
     present_corpora,
     present_tasks,
@@ -25,6 +22,9 @@ from brickbat.studies.corpora import (
 )
 from brickbat.studies.holdout import hold_out
 from brickbat.studies.results import Results, results_folder
+from brickbat.training.cross_validation import vote_system
+from brickbat.training.fitting import build_model, cross_validate_all
+from brickbat.training.searches import tune_members
 
 __all__ = [
     "BOLD_RULE",
@@ -48,6 +48,7 @@ __all__ = [
     "spread",
     "tested",
     "tune_members",
+    "unseen",
     "vote_system",
     "word_vectors",
 ]

@@ -2,11 +2,21 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from brickbat.errors import BrickbatError, InputError
-from brickbat.experiments.cluster import on_cluster
-from brickbat.progress import show_progress
+from brickbat.progress import exit_status
+from brickbat.training import recipe
+from brickbat.training.recipe import Recipe
+
+#: What the script's command line gives to each recipe that the script makes.
+_GIVEN: dict[str, Any] = {}
+
+
+def make_recipe(**options: Any) -> Recipe:
+    """A recipe from the options of `brickbat train`."""
+    return recipe.make_recipe(**(_GIVEN | options))
 
 
 def run_study(study: Callable[[Path, str], object], about: str | None) -> None:
@@ -16,11 +26,6 @@ def run_study(study: Callable[[Path, str], object], about: str | None) -> None:
     parser.add_argument("--profile", choices=("toy", "cpu", "paper"), default="cpu", help="default: cpu")
     parser.add_argument("--cluster", metavar="ADDRESS", help="as for brickbat train")
     arguments = parser.parse_args()
-    show_progress()
-    try:
-        with on_cluster(arguments.cluster):
-            study(arguments.out, arguments.profile)
-    except (BrickbatError, OSError) as error:
-        parser.exit(2 if isinstance(error, InputError) else 1, f"{parser.prog}: {error}\n")
-    except KeyboardInterrupt:
-        parser.exit(130, f"\n{parser.prog}: interrupted. The same command resumes from the finished work.\n")
+    _GIVEN["cluster"] = arguments.cluster
+    if status := exit_status(parser.prog, partial(study, arguments.out, arguments.profile)):
+        parser.exit(status)

@@ -1,51 +1,53 @@
 """A study's data: corpora that may be absent, small samples of them, and word vectors."""
 
 from collections.abc import Callable, Collection, Iterable
+from importlib.metadata import version
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 
-from brickbat.data_sources.corpus import Corpus
-from brickbat.data_sources.loading import load_corpus, load_own_test, load_test
+from brickbat.cache import Cache, filling, is_whole
+from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.loading import load_corpus, load_data, load_test
 from brickbat.errors import InputError
-from brickbat.experiments.task import Task
-from brickbat.progress import log
-from brickbat.storage import atomic, cache_folder, digest
+from brickbat.notes import Caveat, Note, tell
 from brickbat.text.cleaning import clean
-from brickbat.text.keys import duplicate_keys
-from brickbat.text.vectors import train_vectors, words
+from brickbat.text.vectors import train_vectors
+from brickbat.text.words import words
+from brickbat.training.task import Task
 
 _FEWEST_OF_A_CLASS = 8
+_Loaded = TypeVar("_Loaded")
 
 
 def present_corpora(names: Iterable[str], rows: int | None = None) -> list[Corpus]:
     """The named corpora, or about `rows` of each, less those that cannot be read, which it names."""
-    return _present(load_corpus, names, rows)
+    return [sample(it, rows) for it in _present(load_corpus, names).values()]
 
 
 def present_tests(names: Iterable[str], rows: int | None = None) -> list[Corpus]:
     """As `present_corpora`, for rows to predict. They need no labels."""
-    return _present(load_test, names, rows)
+    return [sample(it, rows) for it in _present(load_test, names).values()]
 
 
-def _present(load: Callable[[str], Corpus], names: Iterable[str], rows: int | None) -> list[Corpus]:
-    found = []
+def _present(load: Callable[[str], _Loaded], names: Iterable[str]) -> dict[str, _Loaded]:
+    found = {}
     for name in names:
         try:
-            found.append(sample(load(name), rows))
+            found[name] = load(name)
         except InputError as error:
-            log.warning(f"Skipping {name}. {error}")
+            tell(Caveat(f"Skipping {name}. {error}"))
     return found
 
 
 def present_tasks(names: Iterable[str], rows: int | None = None) -> dict[str, Task]:
     """As `present_corpora`, each with its own test set, or else with a fifth of its rows split off."""
     names, tasks = list(names), {}
-    for name in names:
-        for corpus in present_corpora([name], rows):
-            test = load_own_test(name)
-            tasks[name] = Task.of(corpus, sample(test, rows)) if test else split_off_test(corpus)
+    for name, data in _present(load_data, names).items():
+        corpus = sample(data.training, rows)
+        tasks[name] = Task.of(corpus, sample(data.test, rows)) if data.test else split_off_test(corpus)
     if not tasks:
         raise InputError(
             f"This study needs one of {', '.join(names)}. `brickbat data list` says where each is."
@@ -77,16 +79,15 @@ def word_vectors(sources: Iterable[Corpus], tasks: Collection[Task], size: int =
     def sentences(texts: Iterable[str]) -> list[list[str]]:
         return [words(text) for text in clean(list(texts), ["kovacs"])]
 
-    barred = {key for task in tasks for key in (*task.keys, *task.test_keys)}
-    offered = [text for corpus in sources for text in corpus.texts]
-    texts = [text for text, key in zip(offered, duplicate_keys(offered), strict=True) if key not in barred]
+    barred = {key for task in tasks for key in (*task.corpus.keys, *task.barred.keys)}
+    texts = [text for it in sources for text, key in zip(it.texts, it.keys, strict=True) if key not in barred]
     own = sentences(text for task in tasks for text in task.corpus.texts)
     wanted = sorted({word for sentence in own for word in sentence})
-    path = cache_folder("vectors") / f"{digest([texts, wanted, size])}.vec"
-    if not path.exists():
-        log.info(f"Training word vectors on {len(texts):,} texts.")
+    entry = Cache("vectors").path([texts, wanted, size, version("gensim")])
+    if not is_whole(entry):
+        tell(Note(f"Training word vectors on {len(texts):,} texts."))
         vectors = train_vectors(sentences(texts), wanted, size, seed=0)
         lines = (f"{word} {' '.join(f'{it:.4f}' for it in vectors[word])}\n" for word in wanted)
-        with atomic(path) as draft:
-            draft.write_text(f"{len(wanted)} {size}\n{''.join(lines)}", encoding="utf-8")
-    return path
+        with filling(entry) as draft:
+            (draft / "words.vec").write_text(f"{len(wanted)} {size}\n{''.join(lines)}", encoding="utf-8")
+    return entry / "words.vec"

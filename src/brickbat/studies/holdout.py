@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from brickbat.arrays import Floats, Integers, normalise
-from brickbat.balance.rebalancing import check_balance
-from brickbat.ensemble.metrics import score
-from brickbat.ensemble.voting import Vote
-from brickbat.experiments.cross_validation import fold_units
-from brickbat.experiments.fitting import Key
-from brickbat.experiments.fold_rows import FoldRows, fold_rows, relabelled_extras
-from brickbat.experiments.recipe import Recipe
-from brickbat.experiments.running import run_units
-from brickbat.experiments.task import Task
-from brickbat.experiments.units import Unit, member_identity
-
-_Seed = tuple[FoldRows, list[Unit]]
+from brickbat.arrays import Booleans, Floats, Integers
+from brickbat.inference.vote import Passages, Readings
+from brickbat.stats.metrics import score
+from brickbat.training.fitting import Key
+from brickbat.training.layout import Fold, Layout
+from brickbat.training.recipe import Recipe
+from brickbat.training.running import run_units
+from brickbat.training.task import Task
 
 
 @dataclass(frozen=True)
@@ -36,31 +32,35 @@ class HeldOut:
 
 def hold_out(task: Task, recipes: Mapping[Key, Recipe]) -> dict[Key, HeldOut]:
     """Train on all folds but the first, which validates. Every seed has the same split."""
-    plans = {key: _lay_out(task, recipe) for key, recipe in recipes.items()}
-    run_units([unit for plan in plans.values() for _, units in plan for unit in units])
+    layouts = {key: Layout(task, recipe) for key, recipe in recipes.items()}
+    plans = {}
+    for key, layout in layouts.items():
+        folds, tested = (
+            task.folds(layout.recipe.folds, seed=0),
+            layout.passages_of(task.test or task.corpus.take(())),
+        )
+        plans[key] = (
+            folds == 0,
+            tested,
+            [next(layout.folds(folds, seed, tested.texts)) for seed in layout.recipe.seeds],
+        )
+    run_units(
+        [unit for *_, seeds in plans.values() for fold in seeds for unit in fold.units], *recipes.values()
+    )
     results = {}
-    for key, plan in plans.items():
-        scores, predictions = zip(*(_vote(task, recipes[key], *seed) for seed in plan), strict=True)
+    for key, (held_out, tested, seeds) in plans.items():
+        scores, predictions = zip(*(_vote(layouts[key], held_out, tested, it) for it in seeds), strict=True)
         results[key] = HeldOut(np.array(scores), np.array(predictions))
     return results
 
 
-def _lay_out(task: Task, recipe: Recipe) -> list[_Seed]:
-    folds, extras = task.folds(recipe.folds, seed=0), relabelled_extras(task, recipe)
-    identities = [member_identity(spec, task.classes) for spec in recipe.members]
-    check_balance(recipe.balance, recipe.resources, task.classes)
-    tested = task.test.texts if task.test else ()
-    plan = []
-    for seed in recipe.seeds:
-        rows = next(fold_rows(task, recipe, extras, folds, seed))
-        plan.append((rows, fold_units(recipe, identities, rows, task.classes, seed, 0, tested)))
-    return plan
-
-
-def _vote(task: Task, recipe: Recipe, rows: FoldRows, units: list[Unit]) -> tuple[float, Integers]:
-    gold = np.array(rows.held_out.labels)
-    probabilities = np.stack([unit.probabilities() for unit in units])
-    priors = normalise(np.maximum(rows.training.counts(task.classes), 1.0))
-    vote = Vote.choose(probabilities[:, : len(gold)], priors, gold, recipe.voting, recipe.balance.prior_power)
-    predicted = vote.apply(probabilities, priors).argmax(axis=1)
-    return score(gold, predicted[: len(gold)], task.classes).macro_f1, predicted[len(gold) :]
+def _vote(layout: Layout, held_out: Booleans, tested: Passages, fold: Fold) -> tuple[float, Integers]:
+    targets = layout.task.targets.take(held_out)
+    passages = Passages.of(list(compress(layout.task.corpus.texts, held_out)), bool(layout.rule.harmless))
+    ours, theirs = np.split(
+        np.stack([unit.probabilities() for unit in fold.units]), [len(passages.texts)], axis=1
+    )
+    validation = Readings(ours, passages.owners)
+    vote = layout.rule.choose(validation, np.tile(fold.priors, (len(targets), 1)), targets)
+    f1 = score(targets.numbers, vote.apply(validation, fold.priors).chosen, targets.classes).macro_f1
+    return f1, vote.apply(Readings(theirs, tested.owners), fold.priors).chosen

@@ -3,25 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from brickbat.arrays import Floats
-from brickbat.data_sources.corpus import Corpus
-from brickbat.data_sources.writing import write_table
-from brickbat.experiments.run_folder import claim, write_corpus_predictions
-from brickbat.experiments.task import Task
-from brickbat.folders import writing
+from brickbat.corpora.corpus import Corpus
+from brickbat.inference.prediction import write_predictions
 from brickbat.markup import latex_table, markdown_table, markdown_text, plain_table
-from brickbat.storage import write_json
+from brickbat.outputs import STUDY, write_record, writing_folder
+from brickbat.stats.systems import Predictions
 from brickbat.studies.cells import Cell, Number
+from brickbat.tables.writing import write_table
+from brickbat.training.task import Task
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MARKER = "study.json"
-Row = Mapping[str, Cell]
+_Row = Mapping[str, Cell]
 
 
 @dataclass
@@ -33,7 +30,7 @@ class Results:
     def note(self, text: str) -> None:
         self.page.append(f"{markdown_text(text)}\n")
 
-    def table(self, name: str, rows: Sequence[Row], caption: str) -> None:
+    def table(self, name: str, rows: Sequence[_Row], caption: str) -> None:
         """Write and print a table. A row maps column titles to cells, and may leave some out."""
         titles = list(dict.fromkeys(title for row in rows for title in row))
         cells = [[row.get(title, "") for title in titles] for row in rows]
@@ -62,10 +59,10 @@ class Results:
             figure.savefig(self.folder / f"{name}.pdf", metadata={"CreationDate": None})
         self.page.append(f"## {markdown_text(name)}\n\n![](<{name}.png>)\n\n{markdown_text(caption)}\n")
 
-    def predictions(self, name: str, task: Task, probabilities: Floats) -> None:
+    def predictions(self, name: str, task: Task, found: Predictions) -> None:
         """The test set's predictions, as in a run's `predictions.csv`."""
         assert task.test
-        write_corpus_predictions(self._predictions(name), task.test, task.labels, probabilities)
+        write_predictions(self._predictions(name), task.test, task.labels, found)
 
     def labels(self, name: str, corpus: Corpus, labels: Sequence[str]) -> None:
         """An `id,label` file."""
@@ -76,7 +73,7 @@ class Results:
         return folder / f"{name}.csv"
 
 
-def _exact(title: str, rows: Sequence[Row]) -> Iterator[tuple[str, list[Any]]]:
+def _exact(title: str, rows: Sequence[_Row]) -> Iterator[tuple[str, list[Any]]]:
     """A column's values for the CSV, and a second column if they come in pairs."""
     cells = [row.get(title, "") for row in rows]
     yield title, [it.value if isinstance(it, Number) else it for it in cells]
@@ -87,8 +84,8 @@ def _exact(title: str, rows: Sequence[Row]) -> Iterator[tuple[str, list[Any]]]:
 @contextmanager
 def results_folder(out: Path, title: str, profile: str) -> Iterator[Results]:
     """Yield the results to add to. If the study fails, `out` stays as it was."""
-    with claim(out, _MARKER), writing(out, _MARKER) as draft:
+    with writing_folder(out, STUDY) as draft:
         results = Results(draft, [f"# {markdown_text(title)}\n", f"Profile: {markdown_text(profile)}.\n"])
         yield results
         (draft / "README.md").write_text("\n".join(results.page), encoding="utf-8")
-        write_json(draft / _MARKER, {"brickbat": version("brickbat"), "study": title, "profile": profile})
+        write_record(draft / STUDY, {"study": title, "profile": profile})

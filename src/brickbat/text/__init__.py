@@ -1,1 +1,1 @@
-"""Cleaning steps, word vectors and the duplicate key."""
+"""Cleaning, sentences, words and their vectors, and the duplicate key."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from brickbat.errors import unknown_name
-from brickbat.text import characters, emojis, hashtags, lookalikes, markup, swearing
+from brickbat.text import characters, emojis, lookalikes, markup, swearing
 
 # Saved models hold these names, so a step keeps its name and its meaning.
 STEPS: dict[str, Callable[[str], str]] = {
@@ -13,8 +13,8 @@ STEPS: dict[str, Callable[[str], str]] = {
     "url-to-http": markup.url_to_http,
     "mentions": markup.replace_mentions,
     "one-mention": markup.keep_one_mention,
-    "drop-hash-signs": hashtags.drop_hash_signs,
-    "split-hashtags": hashtags.split_hashtags,
+    "drop-hash-signs": markup.drop_hash_signs,
+    "split-hashtags": markup.split_hashtags,
     "drop-emoticons": emojis.drop_emoticons,
     "drop-emoji": emojis.drop_emoji,
     "emoji-words": emojis.emoji_to_words,
@@ -24,6 +24,15 @@ STEPS: dict[str, Callable[[str], str]] = {
 }
 
 RECIPES: dict[str, tuple[str, ...]] = {
+    "default": (
+        "entities",
+        "lookalikes",
+        "links",
+        "mentions",
+        "drop-hash-signs",
+        "emoji-words",
+        "whitespace",
+    ),
     "kovacs": (
         "entities",
         "lookalikes",

@@ -1,0 +1,1 @@
+"""Corpora: columns, labels, the catalogue, the data check, folds and merging."""

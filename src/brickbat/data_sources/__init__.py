@@ -1,1 +1,0 @@
-"""Tables in and out, corpora, the catalogue, the data check, folds and merging."""

@@ -1,1 +1,0 @@
-"""Line-ups, voting, thresholds and the saved model."""

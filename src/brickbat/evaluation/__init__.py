@@ -1,0 +1,1 @@
+"""Scoring saved models and files of predictions."""

@@ -1,0 +1,258 @@
+"""Significance for files of predictions, from brickbat or from any other tool."""
+
+import itertools
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from brickbat.arrays import Integers
+from brickbat.corpora.columns import (
+    asked_column,
+    find_label_column,
+    find_text_column,
+    id_column,
+    label_column,
+    with_nested_columns,
+)
+from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.file_corpus import column_title
+from brickbat.corpora.folds import families
+from brickbat.corpora.labels import label_key, read_labels, unify_spellings
+from brickbat.corpora.loading import open_table
+from brickbat.corpora.selection import Selection, marked_for_test, split_column
+from brickbat.errors import InputError
+from brickbat.notes import Caveat, Note, count_rows, tell
+from brickbat.stats.estimates import Interval, resample
+from brickbat.stats.significance import Pair, bootstrap_pairs
+from brickbat.tables.cells import shown
+from brickbat.tables.names import PREDICTION, name_key
+from brickbat.tables.options import AUTOMATIC, ReadOptions
+from brickbat.tables.table import Table
+
+
+@dataclass(frozen=True)
+class FileComparison:
+    rows: int
+    #: Macro-F1, by file as it was named.
+    scores: dict[str, float]
+    intervals: dict[str, Interval]
+    pairs: list[Pair]
+
+
+class _File(NamedTuple):
+    """A table in memory, with its labels or predictions."""
+
+    table: Table
+    options: ReadOptions
+    columns: list[list[str]]
+    labels: list[str]
+    label: int
+
+    @classmethod
+    def read(cls, table: Table, options: ReadOptions, label: int, known: Sequence[str] = ()) -> "_File":
+        selection = Selection(table, options)
+        *columns, _ = selection.cells({str(at): at for at in range(len(table.columns))}).values()
+        labels, notes = read_labels(columns[label], table, label, options, known)
+        tell(
+            *table.notes,
+            Note(f"{table.name}: labels from {column_title(table, label)}."),
+            *notes,
+            *selection.notes(),
+        )
+        renames = {label_key(source): it for source, it in options.label_map.items()}
+        spelling = unify_spellings([renames.get(label_key(it), it) for it in set(labels)], known)
+        names = {it: spelling[renames.get(label_key(it), it)] for it in set(labels)}
+        return cls(
+            table, options, [list(map(str.strip, it)) for it in columns], [names[it] for it in labels], label
+        )
+
+
+def compare_files(
+    gold: str | Path, files: Sequence[str | Path], options: ReadOptions = AUTOMATIC
+) -> FileComparison:
+    """Score each file against the gold labels, and test each pair by a paired bootstrap."""
+    names = [str(file) for file in files]
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"{repeated} is named twice. Name each file once.")
+    own = options.of_first(gold)
+    table = with_nested_columns(open_table(gold, own), own, labelled=True)
+    truth = _File.read(table, own, label_column(table, own))
+    scored = _scored_rows(truth)
+    labels = sorted({truth.labels[row] for row in scored})
+    number = {label: index for index, label in enumerate(labels)}
+    # The gold file's label column has no meaning here: a copy of it would score a perfect 1.
+    lent = replace(
+        options, text=None, label=None, id=options.id and table.columns[id_column(table, own) or 0]
+    )
+    predictions = {}
+    for name in names:
+        guesses = _joined(truth, _read_predictions(name, lent.of_further(name), labels), scored)
+        if not number.keys() & guesses or "" in guesses:
+            row = guesses.index("") if "" in guesses else 0
+            raise InputError(
+                f"{name}: the prediction for gold row {scored[row] + 1} is {shown(guesses[row])}. "
+                "Give each row one "
+                f"of the gold labels ({', '.join(labels)}), "
+                f"or rename them with --for {shlex.quote(name)} --label-map."
+            )
+        if strange := sorted(set(guesses) - set(labels)):
+            tell(
+                Caveat(
+                    f"{name}: predicts {', '.join(map(shown, strange[:5]))}, which no gold row has. "
+                    "It scores 0."
+                )
+            )
+        predictions[name] = np.array([number.setdefault(guess, len(number)) for guess in guesses])
+    gold_numbers = np.array([number[truth.labels[row]] for row in scored])
+    resampled = resample(gold_numbers, predictions, len(number), _families(truth, scored))
+    return FileComparison(
+        len(scored),
+        {name: it.value for name, it in resampled.items()},
+        {name: it.interval() for name, it in resampled.items()},
+        bootstrap_pairs(resampled),
+    )
+
+
+def _scored_rows(truth: _File) -> list[int]:
+    table, split = truth.table, split_column(truth.table, truth.options)
+    tested = [] if split is None else marked_for_test(truth.columns[split], table, split, truth.options)
+    rows = list(compress(range(len(tested)), tested)) or range(len(truth.labels))
+    if not (scored := [row for row in rows if truth.labels[row]]):
+        raise InputError(f"{table.name}: no row has a gold label. Name another column with --label.")
+    if left := len(truth.labels) - len(scored):
+        tell(
+            Note(
+                f"{table.name}: "
+                f"left out {count_rows(left)} without a gold label{', or not marked test' * any(tested)}."
+            )
+        )
+    return scored
+
+
+def _families(truth: _File, rows: Sequence[int]) -> Integers:
+    text, group = (
+        find_text_column(truth.table, truth.options),
+        asked_column(truth.table, "group", truth.options),
+    )
+    texts, groups = (
+        [""] * len(rows) if at is None else [truth.columns[at][row] for row in rows] for at in (text, group)
+    )
+    # Shared files often have one placeholder where the posts were.
+    withheld = max(Counter(texts).values()) > len(texts) / 2
+    return families(Corpus.of_texts([""] * len(rows) if withheld else texts, groups=groups))
+
+
+def _read_predictions(name: str, options: ReadOptions, labels: Sequence[str]) -> _File:
+    table = open_table(name, options)
+    if (asked := asked_column(table, "label", options)) is not None:
+        return _File.read(table, options, asked, labels)
+    columns, keys = range(len(table.columns)), set(map(label_key, labels))
+    named = (
+        [it for it in columns if PREDICTION.fullmatch(name_key(table.columns[it]))]
+        or [it for it in columns if table.values(it) and set(map(label_key, table.values(it))) <= keys]
+        or [it for it in [find_label_column(table, options)] if it is not None]
+    )
+    if len(named) != 1:
+        found = " and ".join(shown(table.columns[it]) for it in named)
+        cause = f"the predictions could be in {found}" if named else "no column holds predictions"
+        raise InputError(
+            f"{name}: {cause}. Name theirs, "
+            f"as with {options.typed('label', table.columns[(named or columns)[-1]])}"
+        )
+    return _File.read(table, options, named[0], labels)
+
+
+def _keys(truth: _File, guesses: _File) -> Iterator[tuple[int, int]]:
+    """The pairs of columns that could join the files: their ids, and any that have one name."""
+    ids = [id_column(it.table, it.options) for it in (truth, guesses)]
+    if ids[0] is not None and ids[1] is not None:
+        yield ids[0], ids[1]
+    if (
+        not (truth.options.id or "id" not in guesses.options.borrowed)
+        and truth.table.has_header
+        and guesses.table.has_header
+    ):
+        theirs = {name_key(name): at for at, name in enumerate(guesses.table.columns) if at != guesses.label}
+        yield from (
+            (at, theirs[name_key(it)])
+            for at, it in enumerate(truth.table.columns)
+            if name_key(it) in theirs and at != truth.label
+        )
+
+
+def _joined(truth: _File, guesses: _File, rows: Sequence[int]) -> list[str]:
+    """The predictions for the given gold rows, by a column that tells the rows apart, or else by position."""
+    name, joins, faults = guesses.table.name, {}, []
+    text, ids = find_text_column(truth.table, truth.options), id_column(truth.table, truth.options)
+    for ours, theirs in _keys(truth, guesses):
+        wanted, offered = [truth.columns[ours][row] for row in rows], guesses.columns[theirs]
+        if ours == text and 2 * len(set(wanted)) > len(wanted):  # Copies of a post pair off in their order.
+            wanted, offered = _numbered(wanted), _numbered(offered)
+        by_key = dict(zip(offered, guesses.labels, strict=True))
+        title = column_title(truth.table, ours)
+        if len(set(wanted)) < len(wanted) or len(by_key) < len(offered):
+            if ours == ids and truth.columns[ours] != offered:
+                twice = next(
+                    key for keys in (wanted, offered) for key, count in Counter(keys).items() if count > 1
+                )
+                faults.append(
+                    f"{name} cannot be joined to {truth.table.name}: the id {shown(twice)} is on two rows. "
+                    "Make the ids unique."
+                )
+        elif missing := [key for key in wanted if key not in by_key]:
+            example = f", such as id {shown(missing[0])}" * (ours == ids)
+            if ours == ids or (
+                ours == text and len(missing) < len(wanted) / 2 and len(offered) != len(wanted)
+            ):
+                faults.append(
+                    f"{name} has no prediction for {len(missing):,} of the gold rows{example}. "
+                    "A test set is scored whole: predict every row."
+                )
+            elif (
+                ours == text
+                and sum(a in by_key and a != b for a, b in zip(wanted, offered, strict=False))
+                > len(wanted) / 2
+            ):
+                faults.append(
+                    f"{name} has the posts in another order, and some are changed. "
+                    "Give both files an id column."
+                )
+        else:
+            # A file that was shuffled and saved again has new row numbers, so those count last.
+            counter = (
+                all(it == str(int(offered[0]) + at) for at, it in enumerate(offered))
+                if offered[0].isdecimal()
+                else False
+            )
+            joins[counter, title] = [by_key[key] for key in wanted]
+    if joins:
+        (counter, title), *others = sorted(joins, key=itemgetter(0))
+        if rivals := [it[1] for it in others if it[0] == counter and joins[it] != joins[counter, title]]:
+            raise InputError(
+                f"{name}: {title} and {rivals[0]} pair the rows differently. Name one, as with --id {title}"
+            )
+        tell(Note(f"{name}: joined to the gold rows by {title}."))
+        return joins[counter, title]
+    if faults:
+        raise InputError(faults[0])
+    if len(guesses.labels) not in (len(truth.labels), len(rows)):
+        raise InputError(
+            f"{name} has {len(guesses.labels):,} rows, but {truth.table.name} {len(rows):,}. "
+            "Give both files the same rows, or an id column."
+        )
+    tell(Caveat(f"{name}: shares no id with {truth.table.name}, so the rows are joined by position."))
+    return (
+        [guesses.labels[row] for row in rows] if len(guesses.labels) == len(truth.labels) else guesses.labels
+    )
+
+
+def _numbered(texts: Sequence[str]) -> list[str]:
+    copies = defaultdict[str, Iterator[int]](itertools.count)
+    return [f"{next(copies[text])} {text}" for text in texts]

@@ -1,1 +1,0 @@
-"""Units and their cache, cross-validation, significance and the run folder."""

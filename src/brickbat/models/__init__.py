@@ -1,1 +1,0 @@
-"""The Member contract and its implementations."""

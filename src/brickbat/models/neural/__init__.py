@@ -1,1 +1,0 @@
-"""Convolutional and recurrent networks: trained with Keras, saved and run as ONNX."""

@@ -1,1 +1,0 @@
-"""Fine-tuned transformers: a frozen, cached bottom and a trained top."""

@@ -1,0 +1,1 @@
+"""A run's `report.html`: modules for its figures, and templates for its words."""

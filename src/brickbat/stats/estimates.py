@@ -1,0 +1,169 @@
+"""Scores and rates with 95% intervals, which hold for few rows too, and for rows that come in families."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
+from math import hypot
+from operator import itemgetter
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brickbat.arrays import Booleans, Floats, Integers
+from brickbat.batching import grouped
+from brickbat.stats.metrics import f1_from_counts, score
+
+LEVEL = 0.05
+Interval = tuple[float, float]
+_Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+_RESAMPLES = 10_000
+#: A resample's cost grows with the square of the classes, so beyond these a tenth as many are drawn.
+_FEW_CLASSES = 10
+_NUMBERS_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    rows: int
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+
+    def differs_from(self, other: "Estimate") -> bool:
+        """Whether two estimates from separate rows lie further apart than both their errors explain."""
+        lower, upper = sorted((self, other), key=lambda it: it.value)
+        return upper.value - lower.value > hypot(lower.high - lower.value, upper.value - upper.low)
+
+
+class Resampled(NamedTuple):
+    """A score in each resample, had one more row been answered wrongly, or rightly.
+
+    That row makes it exact for a plain rate (Clopper and Pearson), where a bare bootstrap of two correct rows
+    is sure of a perfect score. Among hundreds of rows it hardly shows.
+    """
+
+    value: float
+    worse: Floats
+    better: Floats
+
+    def interval(self) -> Interval:
+        low, high = np.quantile(self.worse, LEVEL / 2), np.quantile(self.better, 1 - LEVEL / 2)
+        return min(float(low), self.value), max(float(high), self.value)
+
+    def less(self, other: "Resampled") -> "Resampled":
+        return Resampled(self.value - other.value, self.worse - other.better, self.better - other.worse)
+
+    def p(self) -> float:
+        """For a difference: twice the share of resamples on the rarer side of zero."""
+        rarer = min((self.worse <= 1e-9).sum(), (self.better >= -1e-9).sum())
+        return float(min(1, 2 * (rarer + 1) / (len(self.worse) + 1)))
+
+
+def resample(
+    gold: Integers, predictions: Mapping[str, Integers], classes: int, family: Integers | None = None
+) -> dict[str, Resampled]:
+    """Each system's macro-F1 by a Bayesian bootstrap, in which a family's rows share one random weight.
+
+    All systems get the same weights. Predictions are (rows), or (seeds, rows) for the seeds' mean.
+    """
+    answers, classes = np.vstack(list(predictions.values())), max(classes, 2)
+    family = np.arange(len(gold)) if family is None else family
+    copies, tallies = _tallies(gold, answers, classes, family)
+    sizes = np.bincount(gold, minlength=classes)
+    scored = np.isin(np.arange(classes), np.vstack([gold, answers]))
+    rarest = int(np.where(scored, sizes, np.inf).argmin())
+    mistaken = int(np.where(np.arange(classes) == rarest, -1, sizes).argmax())
+    rows_a_family = sizes[rarest] / len(set(family[gold == rarest])) if sizes[rarest] else 1
+    right, wrong = np.eye(classes)[[rarest, mistaken]] * rows_a_family
+    random, parts = np.random.default_rng(0), []
+    resamples = _RESAMPLES if classes <= _FEW_CLASSES else _RESAMPLES // 10
+    step = max(1, _NUMBERS_AT_ONCE // max(len(copies), tallies[0].size))
+    for count in np.diff([*range(0, resamples, step), resamples]):
+        weights = random.standard_gamma(copies, (count, len(copies)), np.float32)
+        support, hits, guessed = np.split(
+            np.tensordot(weights, tallies, 1).astype(float), [1, 1 + len(answers)], axis=1
+        )
+        extra = random.exponential(size=(count, 1, 1))
+        worse = f1_from_counts(hits, support + extra * right, guessed + extra * wrong)[1]
+        better = f1_from_counts(hits + extra * right, support + extra * right, guessed + extra * right)[1]
+        parts.append([worse, better])
+    bounds = np.concatenate(parts, axis=1).reshape(2, resamples, len(predictions), -1).mean(axis=3)
+    values = np.reshape([score(gold, own, classes).macro_f1 for own in answers], (len(predictions), -1))
+    return {
+        name: Resampled(float(values[at].mean()), *bounds[:, :, at]) for at, name in enumerate(predictions)
+    }
+
+
+def _tallies(
+    gold: Integers, answers: Integers, classes: int, family: Integers
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Families that agree in every label are interchangeable. For each kind: how many, and one's counts.
+
+    The counts are by class: its rows, then each system's hits, then each system's guesses.
+    """
+    patterns, numbers = np.unique(np.vstack([gold, answers]), axis=1, return_inverse=True)
+    members = grouped(zip(family.tolist(), numbers.ravel().tolist(), strict=True), itemgetter(0))
+    kinds = Counter(tuple(sorted(pattern for _, pattern in own)) for own in members)
+    kind = np.repeat(np.arange(len(kinds)), list(map(len, kinds)))
+    truth, *guesses = patterns[:, list(chain.from_iterable(kinds))]
+    tallies = np.zeros((len(kinds), 1 + 2 * len(guesses), classes), np.float32)
+    np.add.at(tallies[:, 0], (kind, truth), 1)
+    for at, guess in enumerate(guesses, 1):
+        np.add.at(tallies[:, at], (kind, truth), guess == truth)
+        np.add.at(tallies[:, at + len(guesses)], (kind, guess), 1)
+    return np.array(list(kinds.values()), np.float32), tallies
+
+
+def macro_f1(gold: Integers, predictions: Integers, classes: int, family: Integers | None = None) -> Estimate:
+    resampled = resample(gold, {"": predictions}, classes, family)[""]
+    return Estimate(resampled.value, *resampled.interval(), len(gold))
+
+
+def wilson(share: Any, rows: Any) -> tuple[Any, Any]:
+    """The interval of a share, or of each in an array."""
+    centre, spread = (
+        share + _Z**2 / (2 * rows),
+        _Z * np.sqrt((share * (1 - share) + _Z**2 / (4 * rows)) / rows),
+    )
+    return (centre - spread) / (1 + _Z**2 / rows), (centre + spread) / (1 + _Z**2 / rows)
+
+
+def rate(outcomes: Booleans, among: Booleans, family: Integers) -> Estimate | None:
+    """The share of the rows `among` that is true, if there are any. A family that agrees counts once."""
+    outcomes, family = outcomes[among], family[among]
+    if not len(outcomes):
+        return None
+    share, sizes = float(outcomes.mean()), np.bincount(family)
+    variance = (np.bincount(family, outcomes - share) ** 2).sum() / len(outcomes) ** 2
+    worth = share * (1 - share) / variance if variance > 1e-18 else sizes.sum() ** 2 / (sizes**2).sum()
+    low, high = np.clip(wilson(share, min(worth, len(outcomes))), 0, 1).tolist()
+    return Estimate(share, min(low, share), max(high, share), len(outcomes))
+
+
+def rate_text(share: Estimate | None) -> str:
+    return "n/a" if share is None else f"{share.value:.1%} ({100 * share.low:.0f} to {100 * share.high:.0f})"
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """How well one kind of post is picked out."""
+
+    rows: int
+    precision: Estimate | None
+    recall: Estimate | None
+    share_picked: float
+
+    @classmethod
+    def of(cls, wanted: Booleans, picked: Booleans, family: Integers) -> "Retrieval":
+        return cls(
+            int(wanted.sum()),
+            rate(wanted, picked, family),
+            rate(picked, wanted, family),
+            float(picked.mean()),
+        )

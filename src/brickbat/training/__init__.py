@@ -1,0 +1,1 @@
+"""Tasks, recipes, units, votes, searches and distillation."""
