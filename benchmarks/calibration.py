@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from brickbat.inference.vote import Readings
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import score
 from brickbat.training.fitting import cross_validate
 from brickbat.training.recipe import make_recipe
 from brickbat.training.task import load_task

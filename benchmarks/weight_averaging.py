@@ -11,7 +11,7 @@ import numpy as np
 from brickbat.corpora.label_maps import map_labels
 from brickbat.corpora.loading import load_corpus
 from brickbat.inference.vote import Readings
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import score
 from brickbat.training.cross_validation import vote_system
 from brickbat.training.fitting import cross_validate
 from brickbat.training.recipe import make_recipe

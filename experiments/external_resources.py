@@ -16,8 +16,7 @@ from itertools import combinations, cycle, islice
 import numpy as np
 
 from brickbat import member
-from brickbat.stats.estimates import LEVEL
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import LEVEL, score
 from brickbat.stats.systems import Predictions
 from brickbat.storage import data_folder
 from brickbat.studies import (

@@ -18,7 +18,7 @@ from brickbat.balance.plan import Balance
 from brickbat.corpora.targets import Examples
 from brickbat.members.member import Lesson
 from brickbat.runs import demo_corpus
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import score
 from brickbat.stats.significance import corrected_t
 from brickbat.studies import against, make_recipe, p_value, present_corpora, results_folder, run_study, spread
 from brickbat.training.cross_validation import vote_system

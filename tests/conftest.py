@@ -11,9 +11,8 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from brickbat.balance.assignment import Resources
 from brickbat.balance.plan import Balance
-from brickbat.balance.rebalancing import check_balance, rebalance
+from brickbat.balance.rebalancing import Resources, check_balance, rebalance
 from brickbat.cli.main import main
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.targets import Examples
@@ -238,7 +237,7 @@ def tiny_models(tmp_path_factory):
     marian = {"d_model": 16, "decoder_start_token_id": 0, "forced_eos_token_id": 1}
     for side in ("encoder", "decoder"):
         marian |= {f"{side}_layers": 1, f"{side}_attention_heads": 2, f"{side}_ffn_dim": 16}
-    for name, model, settings in [
+    for name, model, sizes in [
         ("bert", transformers.BertForMaskedLM, encoder),
         ("roberta", transformers.RobertaForMaskedLM, encoder),
         ("classifier", transformers.BertForSequenceClassification, encoder),
@@ -247,7 +246,7 @@ def tiny_models(tmp_path_factory):
     ]:
         torch.manual_seed(0)
         words = tokenizer(word_pieces=name != "roberta")
-        config = model.config_class(vocab_size=len(words), pad_token_id=0, eos_token_id=1, **settings)
+        config = model.config_class(vocab_size=len(words), pad_token_id=0, eos_token_id=1, **sizes)
         model(config).save_pretrained(root / name)
         words.save_pretrained(root / name)
     return root
@@ -255,7 +254,7 @@ def tiny_models(tmp_path_factory):
 
 @pytest.fixture
 def advised(cli):
-    """Runs a command that must be refused, and then again with the options that end the refusal's last line."""
+    """Runs a command that must be refused, and again with the options that end the refusal."""
 
     def run(*arguments, naming=(), line=-1):
         refusal = cli(*arguments)

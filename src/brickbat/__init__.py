@@ -4,33 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from brickbat.classifier import EnsembleClassifier, load
-    from brickbat.errors import BrickbatError, InputError
-    from brickbat.evaluation.audit import audit
-    from brickbat.evaluation.evaluate import evaluate
-    from brickbat.inference.cascade import cascade
-    from brickbat.inference.prediction import predict_file
-    from brickbat.members.spec import member
-    from brickbat.progress import show_progress
-    from brickbat.runs import train
-    from brickbat.tables.options import ReadOptions
-    from brickbat.training.distillation import export
-
-__all__ = [
-    "BrickbatError",
-    "EnsembleClassifier",
-    "InputError",
-    "ReadOptions",
-    "audit",
-    "cascade",
-    "evaluate",
-    "export",
-    "load",
-    "member",
-    "predict_file",
-    "show_progress",
-    "train",
-]
+    from brickbat.classifier import EnsembleClassifier as EnsembleClassifier
+    from brickbat.classifier import load as load
+    from brickbat.errors import BrickbatError as BrickbatError
+    from brickbat.errors import InputError as InputError
+    from brickbat.evaluation.audit import audit as audit
+    from brickbat.evaluation.evaluate import evaluate as evaluate
+    from brickbat.inference.cascade import cascade as cascade
+    from brickbat.inference.prediction import predict_file as predict_file
+    from brickbat.members.spec import member as member
+    from brickbat.progress import show_progress as show_progress
+    from brickbat.runs import train as train
+    from brickbat.tables.options import ReadOptions as ReadOptions
+    from brickbat.training.distillation import export as export
 
 # Loaded on first use, so that `import brickbat` and `--help` are instant.
 _HOMES = {
@@ -48,6 +34,7 @@ _HOMES = {
     "show_progress": "progress",
     "train": "runs",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

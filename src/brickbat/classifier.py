@@ -1,7 +1,7 @@
 """The ensemble as a scikit-learn classifier of raw texts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -23,6 +23,7 @@ _BASES = [
 ]
 
 
+@dataclass(eq=False, repr=False)
 class EnsembleClassifier(*_BASES):  # type: ignore[misc]
     """Members trained by cross-validation and joined by weighted soft voting.
 
@@ -30,44 +31,24 @@ class EnsembleClassifier(*_BASES):  # type: ignore[misc]
     and `oof_score_` the cross-fitted macro-F1.
     """
 
-    def __init__(
-        self,
-        members: Any = None,
-        *,
-        lineup: str | Path | None = None,
-        settings: Mapping[str, Any] | None = None,
-        balance: str | None = None,
-        voting: str | None = None,
-        folds: int = 5,
-        seed: int = 0,
-        extra: Any = (),
-        label_map: Mapping[str, str] | None = None,
-        language: str = "en",
-        vectors: str | Path | None = None,
-        translator: str | None = None,
-        pivots: str | Sequence[str] = (),
-        tune: int = 0,
-        harmless: Any = (),
-        sentences: bool = True,
-        jobs: int | None = None,
-    ) -> None:
-        self.members = members
-        self.lineup = lineup
-        self.settings = settings
-        self.balance = balance
-        self.voting = voting
-        self.folds = folds
-        self.seed = seed
-        self.extra = extra
-        self.label_map = label_map
-        self.language = language
-        self.vectors = vectors
-        self.translator = translator
-        self.pivots = pivots
-        self.tune = tune
-        self.harmless = harmless
-        self.sentences = sentences
-        self.jobs = jobs
+    members: Any = None
+    _: KW_ONLY
+    lineup: str | Path | None = None
+    settings: Mapping[str, Any] | None = None
+    balance: str | None = None
+    voting: str | None = None
+    folds: int = 5
+    seed: int = 0
+    extra: Any = ()
+    label_map: Mapping[str, str] | None = None
+    language: str = "en"
+    vectors: str | Path | None = None
+    translator: str | None = None
+    pivots: str | Sequence[str] = ()
+    tune: int = 0
+    harmless: Any = ()
+    sentences: bool = True
+    jobs: int | None = None
 
     def fit(self, X: Iterable[str], y: Iterable[Any], groups: Iterable[Any] | None = None) -> Self:
         """Train on texts `X` and labels `y`. Rows with the same value in `groups` share a fold."""
@@ -80,9 +61,8 @@ class EnsembleClassifier(*_BASES):  # type: ignore[misc]
         from brickbat.training.task import Task
 
         texts, labels = _texts(X), _column(y, "y")
-        grouping = tuple(
-            "" if _is_missing(it) else str(it) for it in _column(() if groups is None else groups, "groups")
-        )
+        given = [] if groups is None else _column(groups, "groups")
+        grouping = ["" if _is_missing(it) else str(it) for it in given]
         if len(labels) != len(texts) or len(grouping) not in (0, len(texts)):
             raise InputError(
                 f"X has {len(texts)} texts, y {len(labels)} labels. Give one label, and group, per text."
@@ -91,9 +71,8 @@ class EnsembleClassifier(*_BASES):  # type: ignore[misc]
             raise InputError(f"y has no label at position {missing[0]}. Label or drop such rows.")
         classes = np.unique(labels)
         names = tuple(map(str, np.asarray(labels).tolist()))
-        run = cross_validate(
-            Task.of(Corpus.of_texts(texts, names, grouping)), make_recipe(**self.get_params(deep=False))
-        )
+        task = Task.of(Corpus.of_texts(texts, names, grouping))
+        run = cross_validate(task, make_recipe(**self.get_params(deep=False)))
         model = build_model(run, vote_system(run))
         return self._use(replace(model, about=replace(model.about, classes=classes.tolist())))
 

@@ -36,6 +36,10 @@ def latex_text(text: str) -> str:
     return re.sub(r"(?<=[-!?])(?=[-`])", "{}", re.sub(r"(?<!\S)-(?=\d)", "$-$", escaped))
 
 
+def markdown_list(items: Sequence[str]) -> str:
+    return "".join(f"- {markdown_text(item)}\n" for item in items)
+
+
 def markdown_table(grid: Grid) -> str:
     """The first row is the header."""
     header, *rows = (

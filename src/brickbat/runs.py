@@ -8,16 +8,8 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from brickbat.corpora.corpus import Corpus
-from brickbat.corpora.loading import (
-    Source,
-    corpus_language,
-    load_corpus,
-    load_data,
-    with_label_map,
-)
+from brickbat.corpora.loading import Source, corpus_language, load_corpus, load_data, with_label_map
 from brickbat.evaluation.mistakes import find_mistakes, write_mistakes
 from brickbat.inference.prediction import write_predictions
 from brickbat.inference.stored_rows import StoredRows, write_rows
@@ -71,12 +63,8 @@ def train(
         loaded = load_data(data, test, with_label_map(options, data, label_map, extras))
         task = Task.of(loaded.training, loaded.test)
         language = language or corpus_language(data) or "en"
-        recipe = make_recipe(
-            language=language,
-            options=loaded.options,
-            label_map=label_map if extras else None,
-            **recipe_options,
-        )
+        label_map = label_map if extras else None
+        recipe = make_recipe(language=language, options=loaded.options, label_map=label_map, **recipe_options)
     inputs = [file for corpus in (task.corpus, task.test, *recipe.extra) if corpus for file in corpus.files]
     with writing_folder(out, RUN, inputs) as draft:
         counts = ", ".join(f"{label} {rows:,}" for label, rows in task.corpus.counts().items())
@@ -112,16 +100,11 @@ def write_run(
             folder / "predictions.csv", task.test or task.corpus, task.labels, tested or held_out
         )
         if texts:
-            test = (
-                StoredRows(task.test.texts, task.test_gold, tested.leaning, np.zeros(0, int))
-                if task.test and tested
-                else None
-            )
-            write_rows(
-                folder,
-                StoredRows(task.corpus.texts, task.gold, held_out.leaning, run.rounds[0].folds + 1),
-                test,
-            )
+            folds = run.rounds[0].folds + 1
+            rows = [StoredRows(task.corpus.texts, task.gold, held_out.leaning, folds)]
+            if task.test and tested:
+                rows.append(StoredRows(task.test.texts, task.test_gold, tested.leaning, folds[:0]))
+            write_rows(folder, *rows)
     with stopwatch.stage("reporting"):
         mistakes = find_mistakes(task.corpus, task.labels, ensemble, member_systems(run, comparison))
         write_mistakes(folder, mistakes, texts)

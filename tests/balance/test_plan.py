@@ -7,11 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brickbat.balance.assignment import Resources
 from brickbat.balance.losses import Loss
-from brickbat.balance.methods import METHODS
-from brickbat.balance.plan import Balance
-from brickbat.balance.rebalancing import check_balance
+from brickbat.balance.plan import METHODS, Balance
+from brickbat.balance.rebalancing import Resources, check_balance
 from brickbat.errors import InputError
 
 

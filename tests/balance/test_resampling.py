@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brickbat.balance.assignment import Resources
 from brickbat.balance.plan import Balance
-from brickbat.balance.rebalancing import rebalance
+from brickbat.balance.rebalancing import Resources, rebalance
 from brickbat.corpora.targets import Examples
 
 

@@ -217,7 +217,7 @@ def test_a_users_own_description(put):
     corpus = load_corpus(path)
     assert (corpus.labels, corpus.meanings["rude"]) == (("fine", "rude"), ("offensive",))
     with pytest.raises(InputError, match=r'held-out\.csv, row 1: "odd" is not a label'):
-        load_data(path).test
+        load_data(path)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_an_unmapped_label_shows_the_map_to_type():
 
 
 def test_a_post_without_hate_may_still_be_rude():
-    with pytest.raises(InputError, match="--label-map noHate=$"):
+    with pytest.raises(InputError, match=r"--label-map noHate=$"):
         map_labels(named("gibert2018"), named("olid-a"))
 
 

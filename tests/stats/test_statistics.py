@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from brickbat.stats.estimates import macro_f1, rate, resample
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import macro_f1, rate, resample, score
 from brickbat.stats.significance import corrected_t, holm, sample_pairs, standings, welch
 
 A = np.array([0.80, 0.78, 0.83, 0.79, 0.81, 0.80, 0.82, 0.77, 0.80, 0.84])

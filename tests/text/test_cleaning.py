@@ -96,7 +96,7 @@ def test_damage_is_repaired_without_any_step():
 
 def test_recipes_expand_to_steps_in_order():
     steps = expand_steps(["none", "kovacs", "lowercase"])
-    assert steps == (*RECIPES["kovacs"], "lowercase")
+    assert steps == (*RECIPES["kovacs"].split(), "lowercase")
     assert expand_steps(steps) == steps
 
 

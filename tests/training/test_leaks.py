@@ -224,7 +224,7 @@ def test_training_rows_in_a_test_row_s_group_are_dropped_and_counted(cli, tmp_pa
 
 def test_a_giant_group_is_refused():
     flips = coin_flips(200)
-    with pytest.raises(InputError, match="170 rows of 200 are one group.*Leave out --group"):
+    with pytest.raises(InputError, match=r"170 rows of 200 are one group.*Leave out --group"):
         lay_out(
             Task.of(replace(flips, groups=("one",) * 170 + flips.ids[170:])), make_recipe(members="words")
         )

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 from brickbat.arrays import softmax
 from brickbat.corpora.targets import Targets
 from brickbat.inference.vote import Readings, Vote, adjust
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import score
 from brickbat.training.voting import Rule, calibrate, learnt_weights, score_weights, tune_power
 
 

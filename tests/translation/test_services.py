@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from brickbat.balance.assignment import Resources
+from brickbat.balance.rebalancing import Resources
 from brickbat.errors import BrickbatError, InputError
 from brickbat.text.keys import duplicate_keys
 from brickbat.translation import services

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from brickbat.balance.assignment import Assignment, Resources, Sieve
+from brickbat.balance.rebalancing import Assignment, Resources, Sieve
 from brickbat.corpora.targets import Examples
 from brickbat.errors import InputError, unknown_name
 from brickbat.storage import digest

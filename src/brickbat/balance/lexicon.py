@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from brickbat.balance.assignment import Assignment, Resources
+from brickbat.balance.rebalancing import Assignment, Resources
 from brickbat.balance.substitution import Candidates, Gaps, substitute
 from brickbat.cache import Cache
 from brickbat.corpora.lexicons import lexicon_names, load_lexicon, present_lexicons

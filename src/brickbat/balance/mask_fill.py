@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from brickbat.balance.assignment import Assignment, Resources
+from brickbat.balance.rebalancing import Assignment, Resources
 from brickbat.balance.substitution import Candidates, Gaps, substitute
 from brickbat.batching import batches_by_length
 from brickbat.cache import Cache

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from brickbat.balance.assignment import Assignment, grown, levelled, shrunk
+from brickbat.balance.rebalancing import Assignment, grown, levelled, shrunk
 from brickbat.corpora.targets import Examples
 
 

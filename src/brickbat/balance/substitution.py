@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from brickbat.balance.assignment import Assignment, Sieve
+from brickbat.balance.rebalancing import Assignment, Sieve
 from brickbat.corpora.targets import Examples
 from brickbat.text.characters import make_harmless
 from brickbat.text.spans import Span, replace_spans

@@ -40,8 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
                 it.b,
                 f"{it.difference:+.3f}",
                 interval_text(it.interval, "+"),
-                p_text(it.p),
-                p_text(it.p_holm),
+                *map(p_text, (it.p, it.p_holm)),
             ]
             for it in result.pairs
             if it.interval

@@ -29,21 +29,12 @@ def run(arguments: argparse.Namespace) -> None:
     require_extra("train", "export")
     from brickbat.training.distillation import export
 
-    done = export(
-        arguments.run_folder,
-        arguments.out,
-        arguments.student,
-        arguments.unlabelled,
-        read_options(arguments, *arguments.unlabelled),
-    )
+    options = read_options(arguments, *arguments.unlabelled)
+    done = export(arguments.run_folder, arguments.out, arguments.student, arguments.unlabelled, options)
+    size, speed = f"{done.student_bytes / 1e6:,.1f} MB", f"{done.texts_per_second:,.0f}"
     grid = [
         ["model", "macro-F1", "size", "texts/s"],
         ["ensemble", f"{done.ensemble_f1:.3f}", f"{done.ensemble_bytes / 1e6:,.1f} MB", ""],
-        [
-            done.student,
-            f"{done.student_f1:.3f}",
-            f"{done.student_bytes / 1e6:,.1f} MB",
-            f"{done.texts_per_second:,.0f}",
-        ],
+        [done.student, f"{done.student_f1:.3f}", size, speed],
     ]
     print(f"\n{plain_table(grid)}\n\nScored on {done.scored_on}. Wrote {done.folder}.")

@@ -107,13 +107,8 @@ def setting(text: str) -> tuple[str, Any]:
 def train_with(arguments: argparse.Namespace, data: "Source", test: str | None = None) -> None:
     from brickbat.runs import train
 
-    plain = (
-        "members lineup language vectors tune voting folds seeds seed jobs cluster extra balance translator"
-    )
-    options = {
-        name: getattr(arguments, name)
-        for name in (*plain.split(), "pivots", "texts", "harmless", "sentences")
-    }
+    read_apart = ("run", "data", "out", "test", "set", "reading")
+    options = {name: value for name, value in vars(arguments).items() if name not in read_apart}
     options |= mapped_options(arguments, data if isinstance(data, str) else None, test, *arguments.extra)
     _print(train(data, arguments.out, test=test, settings=dict(arguments.set), **options))
 

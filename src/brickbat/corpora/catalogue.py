@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -70,13 +71,8 @@ class Entry:
         return "lexicon" if "words" in self.parts else "corpus"
 
     def part_files(self) -> list[str]:
-        return [
-            it
-            for parts in self.parts.values()
-            for part in parts
-            for it in (part.file, part.labels_file)
-            if it
-        ]
+        parts = chain.from_iterable(self.parts.values())
+        return [it for part in parts for it in (part.file, part.labels_file) if it]
 
     def missing_files(self, *splits: str) -> list[str]:
         """The absent files of `splits`, or of the whole entry."""

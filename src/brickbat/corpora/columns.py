@@ -13,6 +13,7 @@ from brickbat.tables.options import ReadOptions
 from brickbat.tables.table import Table
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_CODE = re.compile(r"[\w.-]*\d[\w.-]*")
 _NESTED_LABEL = re.compile("labels?|class|choices")
 _NOT_FINAL = re.compile("predict|draft")
 
@@ -102,9 +103,7 @@ def id_column(table: Table, options: ReadOptions) -> int | None:
         return named[0] if len(named) == 1 else None
     unnamed = not (table.has_header and table.columns[0].strip())
     could_be = unnamed and 0 in unique and len(table.columns) > 1 and len(table.sample) > 2
-    return (
-        0 if could_be and all(re.fullmatch(r"[\w.-]*\d[\w.-]*", it[:80]) for it in table.values(0)) else None
-    )
+    return 0 if could_be and all(_CODE.fullmatch(it[:80]) for it in table.values(0)) else None
 
 
 def asked_column(table: Table, role: str, options: ReadOptions) -> int | None:
@@ -172,9 +171,8 @@ def _text_candidates(table: Table, options: ReadOptions) -> list[int]:
     longest = max(prose.values(), default=0)
     # Beside the posts, a column called "comment" or "post" may hold a few remarks, or numbers.
     full = [it for it in free if not longest or (prose[it] and len(table.values(it)) > len(table.sample) / 2)]
-    if named := _by_name(table, names.TEXT, full) or [
-        it for it in full if names.is_text_name(table.columns[it])
-    ]:
+    nested = [it for it in full if names.is_text_name(table.columns[it])]
+    if named := _by_name(table, names.TEXT, full) or nested:
         return named
     varied = [it for it in full if not _is_categorical(table.values(it))] or full or free
     if not longest:
@@ -201,28 +199,12 @@ def _categorical_columns(table: Table, options: ReadOptions, free: list[int]) ->
     """The columns that could be labels by their content."""
     if len(table.columns) == 1:
         values = table.values(0)
-        return (
-            [0]
-            if free and not table.has_header and _is_categorical(values) and not _prose_length(values)
-            else []
-        )
+        return free if not table.has_header and _is_categorical(values) and not _prose_length(values) else []
     named = asked_column(table, "text", options) is not None
     texts = [] if named else [it for it in _text_candidates(table, options) if _is_text(table, it)]
-    taken = {
-        *texts,
-        id_column(table, options),
-        *(
-            it
-            for name in (options.group, options.split, *options.where)
-            if name
-            for it in _matching(table, name)
-        ),
-    }
-    rest = [
-        column
-        for column in free
-        if column not in taken and table.values(column) and not _is_bookkeeping(table, column)
-    ]
+    asked = filter(None, (options.group, options.split, *options.where))
+    taken = {*texts, id_column(table, options), *(it for name in asked for it in _matching(table, name))}
+    rest = [it for it in free if it not in taken and table.values(it) and not _is_bookkeeping(table, it)]
     repeating = [it for it in rest if _is_categorical(table.values(it))]
     varying = [it for it in repeating if len(set(table.values(it))) > 1]
     # In a handful of rows, labels need not repeat.

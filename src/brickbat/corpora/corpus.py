@@ -32,13 +32,8 @@ class Corpus:
     def of_texts(
         cls, texts: Sequence[str], labels: Sequence[str] = (), groups: Sequence[str] = ()
     ) -> "Corpus":
-        return cls(
-            "the training data",
-            tuple(map(str, range(len(texts)))),
-            tuple(texts),
-            tuple(labels),
-            tuple(groups),
-        )
+        ids = tuple(map(str, range(len(texts))))
+        return cls("the training data", ids, tuple(texts), tuple(labels), tuple(groups))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -71,13 +66,8 @@ class Corpus:
         def pick(column: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(column[row] for row in wanted) if column else ()
 
-        taken = replace(
-            self,
-            ids=pick(self.ids),
-            texts=pick(self.texts),
-            labels=pick(self.labels),
-            groups=pick(self.groups),
-        )
+        ids, texts, labels, groups = map(pick, (self.ids, self.texts, self.labels, self.groups))
+        taken = replace(self, ids=ids, texts=texts, labels=labels, groups=groups)
         if "keys" in vars(self):  # They are the main cost of reading.
             vars(taken)["keys"] = [self.keys[row] for row in wanted]
         return taken

@@ -59,12 +59,8 @@ def file_corpus(
     if repeats := len(ids) - len(set(ids)):
         notes.append(Note(f"{table.name}: {count_rows(repeats)} with the id of an earlier row."))
     if options.group and "group" not in chosen:
-        notes.append(
-            Caveat(
-                f"{table.name}: has no column {shown(options.group)}, "
-                "so its rows may share a group with training rows."
-            )
-        )
+        doubt = "so its rows may share a group with training rows"
+        notes.append(Caveat(f"{table.name}: has no column {shown(options.group)}, {doubt}."))
     found, read = (
         read_labels(cells["label"], table, chosen["label"], options, known) if "label" in chosen else ([], [])
     )

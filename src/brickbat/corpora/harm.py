@@ -19,20 +19,18 @@ def harmless_labels(corpus: Corpus, asked: str | Sequence[str] = ()) -> tuple[st
     keys = set(map(label_key, labels))
     # Among more numbers, 0 is hate in some corpora. Among sentiments, neutral is not alone harmless.
     usual = {"0"} if keys == {"0", "1"} else set() if keys & {"positive", "pos", "+"} else {"neutral"}
+
+    def is_harmless(label: str) -> bool:
+        if meanings := corpus.meanings.get(label):
+            return any(it == "harmless" or it.startswith("not-") for it in meanings)
+        return label_key(label) in usual or bool(_HARMLESS_NAME.fullmatch(label_key(label)))
+
     if names := [asked] if isinstance(asked, str) else list(asked):
         found = {named_label(labels, str(name), "label for --harmless") for name in names}
         if len(found) == len(labels):
             raise InputError("--harmless names every label. Leave out the ones to catch.")
     else:
-        found = {
-            label
-            for label in labels
-            if (
-                any(it == "harmless" or it.startswith("not-") for it in corpus.meanings[label])
-                if corpus.meanings.get(label)
-                else label_key(label) in usual or _HARMLESS_NAME.fullmatch(label_key(label))
-            )
-        }
+        found = set(filter(is_harmless, labels))
     return tuple(label for label in labels if label in found and len(found) < len(labels))
 
 

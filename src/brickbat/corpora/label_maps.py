@@ -55,16 +55,10 @@ def map_labels(
     if unmapped and not (only is not None and comparable):
         raise _unmapped_error(extra, target, mapped)
     wanted = {label: to for label, to in mapped.items() if to and (only is None or to in only)}
+    reasons = {_DROP: "as --label-map asks", None: f"which has no counterpart in {target.name}"}
     for label, to in mapped.items():
         if label not in wanted:
-            why = (
-                "which no small class needs"
-                if to
-                else "as --label-map asks"
-                if to == _DROP
-                else f"which has no counterpart in {target.name}"
-            )
-            extra = _without(extra, label, why)
+            extra = _without(extra, label, reasons.get(to, "which no small class needs"))
     return replace(_renamed(extra, wanted), meanings=target.meanings)
 
 
@@ -130,6 +124,5 @@ def _unmapped_error(extra: Corpus, target: Corpus, mapped: Mapping[str, str | No
     return InputError(
         f"{extra.name}: no label of {target.name} matches {unmapped}. It has "
         f"{', '.join(described(target, it) for it in target.counts())}. To keep those rows, "
-        "write one of these "
-        f"after each = sign. To drop them, add {AUTOMATIC.typed('label-map', to_type)}"
+        f"write one of these after each = sign. To drop them, add {AUTOMATIC.typed('label-map', to_type)}"
     )

@@ -40,14 +40,8 @@ def load_data(
     """Without `test`, the test set is the source's own: a named corpus's, or a file's rows marked test."""
     own = options if isinstance(data, Corpus) else options.of_first(data)
     every_row, own_test, read = _read(data, own, need_labels or None)
-    lent = replace(
-        options,
-        **{
-            role: getattr(read, role)
-            for role in COLUMN_OPTIONS
-            if getattr(options, role) == getattr(own, role)
-        },
-    )
+    shared = [role for role in COLUMN_OPTIONS if getattr(options, role) == getattr(own, role)]
+    lent = replace(options, **{role: getattr(read, role) for role in shared})
     training = usable_rows(rename_labels(every_row, own.label_map))
     if need_labels and not training.labels:
         raise InputError(
@@ -202,8 +196,6 @@ def with_label_map(
 
 
 def load_extra(source: Source, options: ReadOptions) -> Corpus:
-    return (
-        source
-        if isinstance(source, Corpus)
-        else load_corpus(source, replace(options, label_map={}).of_further(source))
-    )
+    if isinstance(source, Corpus):
+        return source
+    return load_corpus(source, replace(options, label_map={}).of_further(source))

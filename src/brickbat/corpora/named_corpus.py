@@ -9,13 +9,7 @@ from itertools import chain, compress
 from pathlib import Path
 
 from brickbat.corpora.catalogue import Entry, Part
-from brickbat.corpora.columns import (
-    column_of,
-    id_column,
-    label_column,
-    text_column,
-    with_nested_columns,
-)
+from brickbat.corpora.columns import column_of, id_column, label_column, text_column, with_nested_columns
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.labels import label_key, read_labels, unify_spellings
 from brickbat.corpora.selection import Selection, marked_for_test, split_column

@@ -38,6 +38,9 @@ class Barred:
         keys = self.keys | set(compress(corpus.keys, (it in self.groups for it in corpus.groups)))
         return np.array([key in keys for key in corpus.keys], dtype=bool)
 
+    def removed_from(self, corpus: Corpus) -> Corpus:
+        return corpus.take(np.flatnonzero(~self.matches(corpus)).tolist())
+
 
 def row_hashes(*corpora: Corpus) -> Hashes:
     """What a model keeps of its training rows and their groups. It can confirm a post, not show one."""

@@ -54,9 +54,8 @@ class Selection:
             raise InputError(f"{self.table.name}: no row matches --where. The values are {', '.join(found)}.")
 
     def notes(self) -> list[Note]:
-        return [Note(f"{self.table.name}: left out {count_rows(len(self.skipped))} by --where.")] * bool(
-            self.skipped
-        )
+        note = Note(f"{self.table.name}: left out {count_rows(len(self.skipped))} by --where.")
+        return [note] if self.skipped else []
 
     def cells(self, columns: Mapping[str, int]) -> dict[str, list[str]]:
         """Each role's column as texts, and under "row" each row's number in the file."""

@@ -75,22 +75,12 @@ def read_cases() -> Cases:
     entry = read_entry("hatecheck")
     entry.require()
     table = part_table(entry, entry.parts["test"][0])
-    names = (
-        "test_case",
-        "label_gold",
-        "functionality",
-        "target_ident",
-        "templ_id" if "templ_id" in table.columns else "case_id",
-    )
+    template = "templ_id" if "templ_id" in table.columns else "case_id"
+    names = ("test_case", "label_gold", "functionality", "target_ident", template)
     cells = Selection(table, AUTOMATIC).cells({name: column_of(table, name) for name in names})
     labels, functions, groups, templates = (np.char.strip(cells[name]) for name in names[1:])
-    return Cases(
-        np.array(cells["test_case"]),
-        labels == "hateful",
-        functions,
-        groups,
-        np.unique(templates, return_inverse=True)[1],
-    )
+    family = np.unique(templates, return_inverse=True)[1]
+    return Cases(np.array(cells["test_case"]), labels == "hateful", functions, groups, family)
 
 
 @dataclass(frozen=True)

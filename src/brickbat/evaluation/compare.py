@@ -36,6 +36,8 @@ from brickbat.tables.names import PREDICTION, name_key
 from brickbat.tables.options import AUTOMATIC, ReadOptions
 from brickbat.tables.table import Table
 
+_WHOLE = "A test set is scored whole: predict every row."
+
 
 @dataclass(frozen=True)
 class FileComparison:
@@ -60,12 +62,8 @@ class _File(NamedTuple):
         selection = Selection(table, options)
         *columns, _ = selection.cells({str(at): at for at in range(len(table.columns))}).values()
         labels, notes = read_labels(columns[label], table, label, options, known)
-        tell(
-            *table.notes,
-            Note(f"{table.name}: labels from {column_title(table, label)}."),
-            *notes,
-            *selection.notes(),
-        )
+        chosen = Note(f"{table.name}: labels from {column_title(table, label)}.")
+        tell(*table.notes, chosen, *notes, *selection.notes())
         renames = {label_key(source): it for source, it in options.label_map.items()}
         spelling = unify_spellings([renames.get(label_key(it), it) for it in set(labels)], known)
         names = {it: spelling[renames.get(label_key(it), it)] for it in set(labels)}
@@ -97,18 +95,12 @@ def compare_files(
         if not number.keys() & guesses or "" in guesses:
             row = guesses.index("") if "" in guesses else 0
             raise InputError(
-                f"{name}: the prediction for gold row {scored[row] + 1} is {shown(guesses[row])}. "
-                "Give each row one "
-                f"of the gold labels ({', '.join(labels)}), "
-                f"or rename them with --for {shlex.quote(name)} --label-map."
+                f"{name}: the prediction for gold row {scored[row] + 1} is {shown(guesses[row])}. Give each "
+                f"row one of the gold labels ({', '.join(labels)}), or rename them with "
+                f"--for {shlex.quote(name)} --label-map."
             )
-        if strange := sorted(set(guesses) - set(labels)):
-            tell(
-                Caveat(
-                    f"{name}: predicts {', '.join(map(shown, strange[:5]))}, which no gold row has. "
-                    "It scores 0."
-                )
-            )
+        if strange := ", ".join(map(shown, sorted(set(guesses) - set(labels))[:5])):
+            tell(Caveat(f"{name}: predicts {strange}, which no gold row has. It scores 0."))
         predictions[name] = np.array([number.setdefault(guess, len(number)) for guess in guesses])
     gold_numbers = np.array([number[truth.labels[row]] for row in scored])
     resampled = resample(gold_numbers, predictions, len(number), _families(truth, scored))
@@ -127,20 +119,14 @@ def _scored_rows(truth: _File) -> list[int]:
     if not (scored := [row for row in rows if truth.labels[row]]):
         raise InputError(f"{table.name}: no row has a gold label. Name another column with --label.")
     if left := len(truth.labels) - len(scored):
-        tell(
-            Note(
-                f"{table.name}: "
-                f"left out {count_rows(left)} without a gold label{', or not marked test' * any(tested)}."
-            )
-        )
+        reason = "without a gold label" + ", or not marked test" * any(tested)
+        tell(Note(f"{table.name}: left out {count_rows(left)} {reason}."))
     return scored
 
 
 def _families(truth: _File, rows: Sequence[int]) -> Integers:
-    text, group = (
-        find_text_column(truth.table, truth.options),
-        asked_column(truth.table, "group", truth.options),
-    )
+    text = find_text_column(truth.table, truth.options)
+    group = asked_column(truth.table, "group", truth.options)
     texts, groups = (
         [""] * len(rows) if at is None else [truth.columns[at][row] for row in rows] for at in (text, group)
     )
@@ -174,65 +160,32 @@ def _keys(truth: _File, guesses: _File) -> Iterator[tuple[int, int]]:
     ids = [id_column(it.table, it.options) for it in (truth, guesses)]
     if ids[0] is not None and ids[1] is not None:
         yield ids[0], ids[1]
-    if (
-        not (truth.options.id or "id" not in guesses.options.borrowed)
-        and truth.table.has_header
-        and guesses.table.has_header
-    ):
+    asked = truth.options.id or "id" not in guesses.options.borrowed
+    if not asked and truth.table.has_header and guesses.table.has_header:
         theirs = {name_key(name): at for at, name in enumerate(guesses.table.columns) if at != guesses.label}
-        yield from (
-            (at, theirs[name_key(it)])
-            for at, it in enumerate(truth.table.columns)
-            if name_key(it) in theirs and at != truth.label
-        )
+        for at, name in enumerate(map(name_key, truth.table.columns)):
+            if name in theirs and at != truth.label:
+                yield at, theirs[name]
 
 
 def _joined(truth: _File, guesses: _File, rows: Sequence[int]) -> list[str]:
     """The predictions for the given gold rows, by a column that tells the rows apart, or else by position."""
-    name, joins, faults = guesses.table.name, {}, []
+    name, joins, faults = guesses.table.name, {}, list[str]()
     text, ids = find_text_column(truth.table, truth.options), id_column(truth.table, truth.options)
     for ours, theirs in _keys(truth, guesses):
         wanted, offered = [truth.columns[ours][row] for row in rows], guesses.columns[theirs]
         if ours == text and 2 * len(set(wanted)) > len(wanted):  # Copies of a post pair off in their order.
             wanted, offered = _numbered(wanted), _numbered(offered)
         by_key = dict(zip(offered, guesses.labels, strict=True))
-        title = column_title(truth.table, ours)
-        if len(set(wanted)) < len(wanted) or len(by_key) < len(offered):
-            if ours == ids and truth.columns[ours] != offered:
-                twice = next(
-                    key for keys in (wanted, offered) for key, count in Counter(keys).items() if count > 1
-                )
-                faults.append(
-                    f"{name} cannot be joined to {truth.table.name}: the id {shown(twice)} is on two rows. "
-                    "Make the ids unique."
-                )
-        elif missing := [key for key in wanted if key not in by_key]:
-            example = f", such as id {shown(missing[0])}" * (ours == ids)
-            if ours == ids or (
-                ours == text and len(missing) < len(wanted) / 2 and len(offered) != len(wanted)
-            ):
-                faults.append(
-                    f"{name} has no prediction for {len(missing):,} of the gold rows{example}. "
-                    "A test set is scored whole: predict every row."
-                )
-            elif (
-                ours == text
-                and sum(a in by_key and a != b for a, b in zip(wanted, offered, strict=False))
-                > len(wanted) / 2
-            ):
-                faults.append(
-                    f"{name} has the posts in another order, and some are changed. "
-                    "Give both files an id column."
-                )
-        else:
-            # A file that was shuffled and saved again has new row numbers, so those count last.
-            counter = (
-                all(it == str(int(offered[0]) + at) for at, it in enumerate(offered))
-                if offered[0].isdecimal()
-                else False
-            )
-            joins[counter, title] = [by_key[key] for key in wanted]
+        unique = len(set(wanted)) == len(wanted) and len(by_key) == len(offered)
+        if unique and by_key.keys() >= set(wanted):
+            joins[_counts_rows(offered), column_title(truth.table, ours)] = [by_key[key] for key in wanted]
+        elif ours == ids and truth.columns[ours] != offered:
+            faults.append(_id_fault(wanted, offered))
+        elif ours == text and unique:
+            faults += _text_faults(wanted, offered)
     if joins:
+        # A file that was shuffled and saved again has new row numbers, so those count last.
         (counter, title), *others = sorted(joins, key=itemgetter(0))
         if rivals := [it[1] for it in others if it[0] == counter and joins[it] != joins[counter, title]]:
             raise InputError(
@@ -241,16 +194,37 @@ def _joined(truth: _File, guesses: _File, rows: Sequence[int]) -> list[str]:
         tell(Note(f"{name}: joined to the gold rows by {title}."))
         return joins[counter, title]
     if faults:
-        raise InputError(faults[0])
+        raise InputError(f"{name} {faults[0]}")
     if len(guesses.labels) not in (len(truth.labels), len(rows)):
         raise InputError(
             f"{name} has {len(guesses.labels):,} rows, but {truth.table.name} {len(rows):,}. "
             "Give both files the same rows, or an id column."
         )
     tell(Caveat(f"{name}: shares no id with {truth.table.name}, so the rows are joined by position."))
+    return guesses.labels if len(guesses.labels) == len(rows) else [guesses.labels[row] for row in rows]
+
+
+def _counts_rows(keys: Sequence[str]) -> bool:
+    return keys[0].isdecimal() and all(key == str(number) for number, key in enumerate(keys, int(keys[0])))
+
+
+def _id_fault(wanted: Sequence[str], offered: Sequence[str]) -> str:
+    if twice := [key for keys in (wanted, offered) for key, count in Counter(keys).items() if count > 1]:
+        return f"cannot be joined: the id {shown(twice[0])} is on two rows. Make the ids unique."
+    present = set(offered)
+    missing = [key for key in wanted if key not in present]
     return (
-        [guesses.labels[row] for row in rows] if len(guesses.labels) == len(truth.labels) else guesses.labels
+        f"has no prediction for {len(missing):,} of the gold rows, such as id {shown(missing[0])}. {_WHOLE}"
     )
+
+
+def _text_faults(wanted: Sequence[str], offered: Sequence[str]) -> Iterator[str]:
+    """Another tool may have cleaned the posts. That is no fault while they keep their places."""
+    shared = set(wanted) & set(offered)
+    if len(shared) > len(wanted) / 2 and len(offered) != len(wanted):
+        yield f"has no prediction for {len(wanted) - len(shared):,} of the gold rows. {_WHOLE}"
+    elif sum(a in shared and a != b for a, b in zip(wanted, offered, strict=False)) > len(wanted) / 2:
+        yield "has the posts in another order, and some are changed. Give both files an id column."
 
 
 def _numbered(texts: Sequence[str]) -> list[str]:

@@ -20,8 +20,7 @@ from brickbat.inference.model import Ensemble, model_folder
 from brickbat.inference.prediction import asked_flag, predict_texts
 from brickbat.inference.stored_rows import read_rows
 from brickbat.notes import Caveat, tell
-from brickbat.stats.estimates import Estimate, Retrieval, macro_f1, rate_text
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import Estimate, Retrieval, macro_f1, rate_text, score
 from brickbat.tables.options import AUTOMATIC, ReadOptions
 
 
@@ -42,23 +41,12 @@ class Evaluation:
     warnings: tuple[str, ...]
 
     def classes_grid(self) -> list[list[str]]:
-        return [
-            ["label", "rows", "share", "in training", "predicted", "precision", "recall", "F1"],
-            *(
-                [
-                    label,
-                    f"{it.rows:,}",
-                    *(
-                        f"{n:.1%}"
-                        for n in (it.rows / self.rows, self.training_shares[label], it.share_picked)
-                    ),
-                    rate_text(it.precision),
-                    rate_text(it.recall),
-                    f"{self.f1[label]:.3f}",
-                ]
-                for label, it in self.classes.items()
-            ),
-        ]
+        grid = [["label", "rows", "share", "in training", "predicted", "precision", "recall", "F1"]]
+        for label, it in self.classes.items():
+            shares = (f"{n:.1%}" for n in (it.rows / self.rows, self.training_shares[label], it.share_picked))
+            rates = map(rate_text, (it.precision, it.recall))
+            grid.append([label, f"{it.rows:,}", *shares, *rates, f"{self.f1[label]:.3f}"])
+        return grid
 
 
 def evaluate(
@@ -82,31 +70,27 @@ def evaluate(
         raise InputError(f"{read.name}: --label-map drops every row. Map a label to one of the model's.")
     corpus = unseen(ensemble, mapped)
     tell(*mapped.notes)
-    gold, family, found = (
-        Targets.named(corpus, labels).numbers,
-        families(corpus),
-        predict_texts(ensemble, corpus.texts),
-    )
+    gold, family = Targets.named(corpus, labels).numbers, families(corpus)
+    found = predict_texts(ensemble, corpus.texts)
     now, then = macro_f1(gold, found.chosen, len(labels), family), about.reference.macro_f1
     absent = [label for label in labels if label not in corpus.labels]
-    incomparable = [
-        f"No row is labelled {labels_text(absent)}, so the two scores are not comparable."
-    ] * bool(absent)
+    warnings = list(corpus.notes[len(mapped.notes) :])
+    if absent:
+        warnings.insert(
+            0, Caveat(f"No row is labelled {labels_text(absent)}, so the scores are not comparable.")
+        )
+    direction = "lower" if now.value < then.value else "higher"
     return Evaluation(
         rows=len(corpus),
         macro_f1=now,
         reference=then,
         reference_rows=about.reference.rows,
-        drift=("lower" if now.value < then.value else "higher")
-        if now.differs_from(then) and not absent
-        else "none",
+        drift=direction if now.differs_from(then) and not absent else "none",
         f1=dict(zip(labels, score(gold, found.chosen, len(labels)).per_class, strict=True)),
         classes={label: Retrieval.of(gold == n, found.chosen == n, family) for n, label in enumerate(labels)},
         training_shares={label: about.counts[label] / sum(about.counts.values()) for label in labels},
-        flagged=Retrieval.of(np.isin(gold, rule.columns), rule.apply(found.probabilities), family)
-        if rule
-        else None,
-        warnings=(*incomparable, *corpus.notes[len(mapped.notes) :]),
+        flagged=rule.measure(gold, found.probabilities, family) if rule else None,
+        warnings=tuple(warnings),
     )
 
 
@@ -119,8 +103,7 @@ def seen_by(ensemble: Ensemble, corpus: Corpus) -> Booleans:
     if seen.all():
         raise InputError(
             f"{corpus.name}: the model, or a pretrained member of it, was trained on all these rows, "
-            "so a score "
-            "would mislead. Give posts that it has not seen. Its run's scores.csv has the out-of-fold score."
+            "so a score would mislead. Give posts that it has not seen."
         )
     return seen
 

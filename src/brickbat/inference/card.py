@@ -1,13 +1,13 @@
 """What a model says of itself, and its card. Both give counts and scores, and quote no training text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from brickbat.corpora.labels import labels_text
 from brickbat.inference.flagging import Flagging
 from brickbat.inference.vote import Vote
-from brickbat.markup import markdown_table, markdown_text
+from brickbat.markup import markdown_list, markdown_table, markdown_text
 from brickbat.stats.estimates import Estimate
 
 _PRECISIONS = (0.5, 0.7, 0.8, 0.9, 0.95)
@@ -43,6 +43,13 @@ class AuditEntry:
     tables: list[list[list[str]]]
     notes: list[str]
 
+    def sections(self) -> list[str]:
+        return [
+            "## HateCheck (Röttger et al. 2021)\n",
+            markdown_list(self.notes),
+            *map(markdown_table, self.tables),
+        ]
+
 
 @dataclass(frozen=True)
 class About:
@@ -62,7 +69,7 @@ def model_card(weights: Mapping[str, float], vote: Vote, flagging: Flagging, abo
     def table(titles: list[str], cells: Mapping[str, Any], form: str) -> str:
         return markdown_table([titles, *([name, format(it, form)] for name, it in cells.items())])
 
-    audit, calibrated = about.hatecheck, "calibrated" if vote.calibration else "not calibrated"
+    calibrated = "calibrated" if vote.calibration else "not calibrated"
     parts = [
         "# Offensive-language classifier\n",
         f"Trained with brickbat on {markdown_text(about.data)}.\n",
@@ -73,13 +80,9 @@ def model_card(weights: Mapping[str, float], vote: Vote, flagging: Flagging, abo
         f"Its probabilities are {calibrated}.\n",
         "## Scores\n",
         table(["rows", "macro-F1"], about.scores, ".3f"),
-        _listed(about.notes),
+        markdown_list(about.notes),
         *_operating_points(flagging),
-        *(
-            ["## HateCheck (Röttger et al. 2021)\n", _listed(audit.notes), *map(markdown_table, audit.tables)]
-            if audit
-            else []
-        ),
+        *(about.hatecheck.sections() if about.hatecheck else ()),
         "## Settings\n",
         table(["setting", "value"], about.settings, ""),
         _USE_AND_LIMITS,
@@ -87,19 +90,11 @@ def model_card(weights: Mapping[str, float], vote: Vote, flagging: Flagging, abo
     return "\n".join(filter(None, parts))
 
 
-def _listed(notes: Iterable[str]) -> str:
-    return "".join(f"- {markdown_text(note)}\n" for note in notes)
-
-
 def _operating_points(flagging: Flagging) -> list[str]:
     rows = [
-        [
-            f"{it.target:g}",
-            f"{it.threshold:.3f}",
-            *(f"{n:.1%}" for n in (it.precision, it.recall, it.share_flagged)),
-        ]
-        for it in flagging.points.get(flagging.harmful, ())
-        if it.target in _PRECISIONS
+        [f"{target:g}", f"{threshold:.3f}", *(f"{share:.1%}" for share in delivered)]
+        for target, threshold, *delivered in flagging.points.get(flagging.harmful, ())
+        if target in _PRECISIONS
     ]
     if not rows:
         return []

@@ -13,7 +13,7 @@ from brickbat.corpora.harm import chosen_labels
 from brickbat.corpora.labels import labels_text
 from brickbat.errors import InputError
 from brickbat.notes import Note
-from brickbat.stats.estimates import wilson
+from brickbat.stats.estimates import Retrieval, wilson
 from brickbat.storage import read_json
 
 _TARGETS = np.arange(1, 101) / 100
@@ -46,12 +46,8 @@ class Cuts:
         hits = np.cumsum(positive[order], dtype=np.int64)[last_of_tie]
         gains = np.diff(hits, prepend=0) > 0
         last, firsts = last_of_tie[gains], np.sort(np.unique(family[order], return_index=True)[1])
-        return cls(
-            (ranked[last] + ranked[last + 1]) / 2,
-            hits[gains],
-            last + 1,
-            np.searchsorted(firsts, last, side="right"),
-        )
+        thresholds = (ranked[last] + ranked[last + 1]) / 2
+        return cls(thresholds, hits[gains], last + 1, np.searchsorted(firsts, last, side="right"))
 
     def reaching(self, targets: Floats) -> Floats:
         """For each target, the threshold of most recall whose precision surely reaches it, or infinity."""
@@ -95,6 +91,9 @@ class Flag:
 
     def apply(self, probabilities: Floats) -> Booleans:
         return np.asarray(probabilities[:, self.columns].sum(axis=1) >= self.point.threshold)
+
+    def measure(self, gold: Integers, probabilities: Floats, family: Integers) -> Retrieval:
+        return Retrieval.of(np.isin(gold, self.columns), self.apply(probabilities), family)
 
     def note(self) -> Note:
         point = self.point
@@ -153,9 +152,8 @@ class Flagging:
         if point is None:
             fix = f"Give {points[-1].target:g} or less" if points else "Train on more rows of that class"
             raise InputError(
-                f"--min-precision {min_precision:g}: "
-                f"no threshold surely reached that for {labels_text(flagged)} "
-                f"on held-out rows. {fix}."
+                f"--min-precision {min_precision:g}: no threshold surely reached that for "
+                f"{labels_text(flagged)} on held-out rows. {fix}."
             )
         return Flag(flagged, [self.labels.index(label) for label in flagged], point, self.basis)
 

@@ -63,10 +63,15 @@ def word_batches(
     for alike in grouped(order, lambda row: len(texts[row]) // _WIDTH_STEP):
         width = (len(texts[alike[0]]) // _WIDTH_STEP + 1) * _WIDTH_STEP
         for rows in batches(alike, size, lambda _: 1):
-            yield (
-                rows,
-                np.array([[*texts[row], *[PADDING] * (width - len(texts[row]))] for row in rows], np.int32),
-            )
+            padded = [[*texts[row], *[PADDING] * (width - len(texts[row]))] for row in rows]
+            yield rows, np.array(padded, np.int32)
+
+
+def predict_words(network: Callable[[Any], Any], texts: Sequence[Sequence[int]], classes: int) -> Floats:
+    logits = np.empty((len(texts), classes))
+    for rows, numbers in word_batches(texts, range(len(texts)), 128):
+        logits[rows] = network(numbers)
+    return softmax(logits)
 
 
 def word_numbers(vocabulary: Iterable[str]) -> dict[str, int]:
@@ -84,12 +89,7 @@ class WordGraph(Predictor):
     classes: int
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
-        logits = np.empty((len(texts), self.classes))
-        for rows, numbers in word_batches(
-            [encode_words(self.numbers, it) for it in texts], range(len(texts)), 128
-        ):
-            logits[rows] = self.graph(numbers)
-        return softmax(logits)
+        return predict_words(self.graph, [encode_words(self.numbers, it) for it in texts], self.classes)
 
     def save(self, folder: Path) -> None:
         write_json(folder / "words.json", list(self.numbers))
@@ -124,8 +124,5 @@ class TokenGraph(Predictor):
 
     @classmethod
     def load(cls, folder: Path, settings: Mapping[str, Any], classes: int) -> Self:
-        graph, limit = (
-            Graph((folder / "network.onnx").read_bytes()),
-            read_json(folder / "limits.json")["tokens"],
-        )
-        return cls(graph, SubwordTokenizer.load(folder), limit, classes)
+        graph = Graph((folder / "network.onnx").read_bytes())
+        return cls(graph, SubwordTokenizer.load(folder), read_json(folder / "limits.json")["tokens"], classes)

@@ -61,9 +61,8 @@ class Packing:
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, attention: Any, pooled: bool) -> Tensor:
         """With `pooled` there is one query for each text, not for each token."""
-        return (self.attend_by_run if query.is_cpu else self.attend_masked)(
-            query, key, value, attention, pooled
-        )
+        attend = self.attend_by_run if query.is_cpu else self.attend_masked
+        return attend(query, key, value, attention, pooled)
 
     def attend_by_run(
         self, query: Tensor, key: Tensor, value: Tensor, attention: Any, pooled: bool
@@ -95,11 +94,7 @@ class EqualLengths:
 def _attend(*inputs: Tensor, attention: Any, mask: Tensor | None = None) -> Tensor:
     heads, dropout = attention.num_attention_heads, attention.dropout.p if attention.training else 0
     query, key, value = (it.view(it.shape[0], it.shape[1], heads, -1).transpose(1, 2) for it in inputs)
-    return (
-        scaled_dot_product_attention(query, key, value, attn_mask=mask, dropout_p=dropout)
-        .transpose(1, 2)
-        .flatten(2)
-    )
+    return scaled_dot_product_attention(query, key, value, mask, dropout).transpose(1, 2).flatten(2)
 
 
 def run_layers(

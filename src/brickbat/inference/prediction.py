@@ -82,20 +82,13 @@ def predict_file(
     rule = asked_flag(ensemble, min_precision, flag)
     tell(*table.notes, Note(f"{table.name}: text from {column_title(table, column)}."))
     if not ensemble.calibrated:
-        tell(
-            Caveat(
-                f"{model}: its probabilities overstate the rare classes. Train it again to calibrate them."
-            )
-        )
+        tell(Caveat(f"{model}: its probabilities overstate the rare classes. Retrain it to calibrate them."))
     added = prediction_columns(ensemble.labels) + (["flagged"] if rule else [])
     kept = [_make_way(name, [*table.columns, *added]) if name in added else name for name in table.columns]
     written, total = 0, None
     # A first pass gives the bar its end, and finds a bad row before an hour is spent on those above it.
-    if (
-        any("model" in it.spec.settings for it in ensemble.members)
-        and data != "-"
-        and all(map(Path.is_file, files))
-    ):
+    slow = any("model" in it.spec.settings for it in ensemble.members)
+    if slow and data != "-" and all(map(Path.is_file, files)):
         total = sum(1 for _ in Selection(open_table(data, options), options).rows())
 
     def rows() -> Iterator[list[Any]]:

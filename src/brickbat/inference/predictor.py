@@ -94,11 +94,8 @@ class TrainedMember:
                 texts += others
         found: Floats = np.mean([model.predict_proba(texts) for model in self.models], axis=0)
         for row, own in windows.items():
-            found[row] = (
-                found[own].mean(axis=0)
-                if self.harmless is None
-                else found[own[found[own, self.harmless].argmin()]]
-            )
+            counted = own if self.harmless is None else [own[found[own, self.harmless].argmin()]]
+            found[row] = found[counted].mean(axis=0)
         return found[:count]
 
     def save(self, folder: Path) -> None:
@@ -115,9 +112,5 @@ class TrainedMember:
         if spec.kind == "transformer":
             require_extra("train", f"The member {spec.name}, unlike an export,")
         folders = (folder / str(number + 1) for number in range(about["models"]))
-        return cls(
-            spec,
-            [predictor_of(spec.kind).load(it, spec.settings, classes) for it in folders],
-            classes,
-            about["harmless"],
-        )
+        models = [predictor_of(spec.kind).load(it, spec.settings, classes) for it in folders]
+        return cls(spec, models, classes, about["harmless"])

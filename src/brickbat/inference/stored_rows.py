@@ -39,13 +39,11 @@ class StoredRows:
         return StoredRows(texts, gold, self.taught[chosen], self.folds[chosen])
 
 
-def write_rows(folder: Path, training: StoredRows, test: StoredRows | None) -> None:
-    rows = {
-        name: {"texts": it.texts, "gold": it.gold, "probabilities": it.taught, "folds": it.folds}
-        if it
-        else {}
-        for name, it in (("training", training), ("test", test))
-    }
+def write_rows(folder: Path, training: StoredRows, test: StoredRows | None = None) -> None:
+    def stored(rows: StoredRows) -> dict[str, Any]:
+        return {"texts": rows.texts, "gold": rows.gold, "probabilities": rows.taught, "folds": rows.folds}
+
+    rows = {"training": stored(training), "test": stored(test) if test else {}}
     (folder / _FILE).write_bytes(compress(json.dumps(rows, default=np.ndarray.tolist).encode(), 3, mtime=0))
 
 

@@ -122,9 +122,8 @@ class Network(nn.Module):
             keys = [self.cache[1] + array("i", tokens).tobytes() for tokens in batch]
             for row, key in enumerate(keys):
                 if stored := self.cache[0].read(key):
-                    found[row] = torch.frombuffer(bytearray(stored), dtype=torch.bfloat16).view(
-                        len(batch[row]), -1
-                    )
+                    flat = torch.frombuffer(bytearray(stored), dtype=torch.bfloat16)
+                    found[row] = flat.view(len(batch[row]), -1)
         if missing := [row for row in range(len(batch)) if row not in found]:
             packing = Packing([batch[row] for row in missing], self.device)
             states = run_layers(
@@ -139,12 +138,8 @@ class Network(nn.Module):
     def _run_padded(self, batch: Sequence[Tokens]) -> Tensor:
         width = max(map(len, batch))
         padding = getattr(self.encoder.config, "pad_token_id", None) or 0
-        ids = torch.tensor(
-            [[*tokens, *[padding] * (width - len(tokens))] for tokens in batch], device=self.device
-        )
-        mask = (torch.arange(width) < torch.tensor([len(tokens) for tokens in batch])[:, None]).to(
-            self.device
-        )
+        ids = torch.tensor([[*it, *[padding] * (width - len(it))] for it in batch], device=self.device)
+        mask = torch.tensor([[at < len(it) for at in range(width)] for it in batch], device=self.device)
         states: Tensor = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
         if self.pooling == "first":
             return states[:, 0]
@@ -194,13 +189,8 @@ def _load_encoder(folder: Path, layers: int | None, dropout: float) -> Any:
         if getattr(config, "layer_types", None):
             config.layer_types = config.layer_types[:layers]
     # Some encoders keep attention's rate as a number, which no module's setting reaches.
-    config.update(
-        {
-            name: dropout
-            for name, it in config.to_dict().items()
-            if "dropout" in name and isinstance(it, float)
-        }
-    )
+    rates = [name for name, it in config.to_dict().items() if "dropout" in name and isinstance(it, float)]
+    config.update(dict.fromkeys(rates, dropout))
     return quiet_transformers().AutoModel.from_pretrained(
         folder, config=config, dtype=torch.float32, trust_remote_code=False, **options
     )

@@ -91,9 +91,8 @@ def fine_tune(
             network.start_training()
             for rows in _batches(texts, settings.batch_size, 1 if network.packed else _POOL, random):
                 log_probabilities = network([texts[row] for row in rows]).log_softmax(-1)
-                loss = (
-                    targets[rows] * lesson.loss.per_row(log_probabilities, torch.exp)
-                ).sum() / settings.batch_size
+                losses = targets[rows] * lesson.loss.per_row(log_probabilities, torch.exp)
+                loss = losses.sum() / settings.batch_size
                 check_loss(loss.item())
                 loss.backward()
                 optimiser.step()

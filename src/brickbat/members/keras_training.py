@@ -4,14 +4,15 @@ import contextlib
 import logging
 import os
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
-from brickbat.arrays import Floats, softmax
-from brickbat.inference.graphs import Graph, word_batches
+from brickbat.arrays import Floats
+from brickbat.inference.graphs import Graph, predict_words, word_batches
 from brickbat.members.member import EarlyStopping, Lesson, check_loss
 from brickbat.members.neural import NeuralSettings
 
@@ -92,12 +93,7 @@ def train_network(
     train_step = tf.function(step, input_signature=[_WORDS, tf.TensorSpec((None, classes))], autograph=False)
     logits_of = tf.function(lambda words: network(words), input_signature=[_WORDS], autograph=False)
 
-    def validate() -> Floats:
-        logits = np.empty((len(validation), classes))
-        for rows, numbers in word_batches(validation, range(len(validation)), 256):
-            logits[rows] = logits_of(numbers)
-        return softmax(logits)
-
+    validate = partial(predict_words, logits_of, validation, classes)
     random = np.random.default_rng(lesson.seed)
     stopping = EarlyStopping(settings, lesson, validate, network.get_weights, network.set_weights)
     for _ in stopping.epochs(epochs):

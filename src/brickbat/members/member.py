@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
@@ -64,9 +64,14 @@ class Lesson:
     threads: int | None = None
 
     def weighted_targets(self) -> Floats:
-        return np.nan_to_num(self.examples.targets.shares) * np.asarray(
-            self.loss.class_weights or 1.0, dtype=np.float64
-        )
+        weights: Floats = np.asarray(self.loss.class_weights or 1.0)
+        return np.nan_to_num(self.examples.targets.shares) * weights
+
+    def with_texts(self, change: Callable[[Any], Any]) -> "Lesson":
+        """A copy in which each list of texts is replaced."""
+        validation = self.validation and replace(self.validation, texts=change(self.validation.texts))
+        examples = replace(self.examples, texts=change(self.examples.texts))
+        return replace(self, examples=examples, validation=validation)
 
 
 S = TypeVar("S", bound=Settings)

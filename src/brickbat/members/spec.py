@@ -50,13 +50,8 @@ class MemberSpec(Description):
 
     def fit(self, lesson: Lesson) -> TrainedMember:
         """On raw texts."""
-        examples, validation = (
-            it and replace(it, texts=clean(it.texts, self.cleaning))
-            for it in (lesson.examples, lesson.validation)
-        )
-        assert examples
-        model = self.build().fit(replace(lesson, examples=examples, validation=validation))
-        return TrainedMember(self.describe(), [model], examples.targets.classes)
+        model = self.build().fit(lesson.with_texts(lambda texts: clean(texts, self.cleaning)))
+        return TrainedMember(self.describe(), [model], lesson.examples.targets.classes)
 
     def pool(self, checkpoints: Sequence[Path], classes: int) -> TrainedMember:
         """The folds' models joined into one."""

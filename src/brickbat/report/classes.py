@@ -130,7 +130,4 @@ def _on_test(
     found = ensemble.outcomes[0].test
     if task.test_gold is None or task.test_family is None or found is None:
         return None
-    flag = flagging.at(point.target, labels)
-    return Retrieval.of(
-        np.isin(task.test_gold, flag.columns), flag.apply(found.probabilities), task.test_family
-    )
+    return flagging.at(point.target, labels).measure(task.test_gold, found.probabilities, task.test_family)

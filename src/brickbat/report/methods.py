@@ -67,9 +67,8 @@ def cite_member(spec: MemberSpec) -> Cited:
         # A pretrained model keeps its citation under any name, and a name loses it with another model.
         if model or preset == spec.name:
             citation = read_preset("member", preset).get("citation", "")
-            if (credit := _AUTHORS_AND_YEAR.match(citation)) and member(preset).settings.get(
-                "model"
-            ) == model:
+            credit = _AUTHORS_AND_YEAR.match(citation)
+            if credit and member(preset).settings.get("model") == model:
                 return Cited(name, credit[0], citation)
     return Cited(name)
 
@@ -78,11 +77,7 @@ def _transformer(spec: MemberSpec) -> str:
     settings = spec.describe().settings
     model, kept, trained = settings["model"], settings["layers"], settings["trained_layers"]
     cut = f", cut to its lowest {kept} layers," if kept else ""
-    tuned = (
-        "all layers"
-        if trained == "all"
-        else "the top layer"
-        if trained == 1
-        else f"the top {min(trained, kept or trained)} layers"
-    )
-    return f"{model}{cut} with {tuned} fine-tuned"
+    if trained == "all":
+        return f"{model}{cut} with all layers fine-tuned"
+    trained = min(trained, kept or trained)
+    return f"{model}{cut} with the top {'layer' if trained == 1 else f'{trained} layers'} fine-tuned"

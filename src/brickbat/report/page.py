@@ -95,11 +95,7 @@ _SAMPLE = 12
 
 def data_findings(task: Task) -> list[Finding]:
     """On the rows that the run used. Those that it left out are counted in its notes."""
-    found = [
-        *class_sizes(task.corpus, folds=1),
-        *long_texts(task.corpus),
-        *duplicates(task.corpus),
-    ]
+    found = [*class_sizes(task.corpus, folds=1), *long_texts(task.corpus), *duplicates(task.corpus)]
     if task.test:
         found += [*blank_rows(task.test, "scored all the same"), *long_texts(task.test)]
     return sorted(found, key=lambda it: it.level != "warning")

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from brickbat.stats.estimates import LEVEL, Estimate, Interval
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import LEVEL, Estimate, Interval, score
 from brickbat.stats.systems import Comparison, System
 from brickbat.training.cross_validation import CrossValidation
 from brickbat.training.voting import VOTING

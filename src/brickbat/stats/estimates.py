@@ -1,4 +1,4 @@
-"""Scores and rates with 95% intervals, which hold for few rows too, and for rows that come in families."""
+"""F1 and rates, with 95% intervals that hold for few rows too, and for rows that come in families."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -14,7 +14,29 @@ from numpy.typing import NDArray
 
 from brickbat.arrays import Booleans, Floats, Integers
 from brickbat.batching import grouped
-from brickbat.stats.metrics import f1_from_counts, score
+
+
+def f1_from_counts(hits: Floats, gold: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+    """Each class's F1 (last axis) and their mean over the classes that occur or are predicted."""
+    per_class = 2 * hits / np.maximum(gold + predicted, 1e-30)
+    return per_class, per_class.sum(axis=-1) / (gold + predicted > 0).sum(axis=-1)
+
+
+@dataclass(frozen=True)
+class Scores:
+    macro_f1: float
+    weighted_f1: float
+    per_class: tuple[float, ...]
+
+
+def score(gold: Integers, predicted: Integers, classes: int) -> Scores:
+    hits, support, guessed = (
+        np.bincount(labels, minlength=classes).astype(float)
+        for labels in (gold[gold == predicted], gold, predicted)
+    )
+    per_class, macro = f1_from_counts(hits, support, guessed)
+    return Scores(float(macro), float(per_class @ support / len(gold)), tuple(per_class.tolist()))
+
 
 LEVEL = 0.05
 Interval = tuple[float, float]
@@ -127,10 +149,8 @@ def macro_f1(gold: Integers, predictions: Integers, classes: int, family: Intege
 
 def wilson(share: Any, rows: Any) -> tuple[Any, Any]:
     """The interval of a share, or of each in an array."""
-    centre, spread = (
-        share + _Z**2 / (2 * rows),
-        _Z * np.sqrt((share * (1 - share) + _Z**2 / (4 * rows)) / rows),
-    )
+    centre = share + _Z**2 / (2 * rows)
+    spread = _Z * np.sqrt((share * (1 - share) + _Z**2 / (4 * rows)) / rows)
     return (centre - spread) / (1 + _Z**2 / rows), (centre + spread) / (1 + _Z**2 / rows)
 
 
@@ -161,9 +181,5 @@ class Retrieval:
 
     @classmethod
     def of(cls, wanted: Booleans, picked: Booleans, family: Integers) -> "Retrieval":
-        return cls(
-            int(wanted.sum()),
-            rate(wanted, picked, family),
-            rate(picked, wanted, family),
-            float(picked.mean()),
-        )
+        precision, recall = rate(wanted, picked, family), rate(picked, wanted, family)
+        return cls(int(wanted.sum()), precision, recall, float(picked.mean()))

@@ -89,3 +89,9 @@ def standings(scores: Mapping[str, float], pairs: Iterable[Pair]) -> dict[str, S
     best = max(reversed(list(scores)), key=scores.__getitem__)
     against = {it.a if it.b == best else it.b: it.p_holm for it in pairs if best in (it.a, it.b)}
     return {name: Standing(against.get(name)) for name in scores}
+
+
+def against(reference: str, scores: Mapping[str, Floats], test: Test = welch) -> dict[str, float]:
+    """The p-value of each other entry against `reference`, after Holm's correction."""
+    others = [name for name in scores if name != reference]
+    return dict(zip(others, holm([test(scores[name], scores[reference]) for name in others]), strict=True))

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from brickbat.arrays import Floats, Integers
-from brickbat.stats.estimates import Interval, resample
-from brickbat.stats.metrics import Scores
+from brickbat.stats.estimates import Interval, Scores, resample
 from brickbat.stats.significance import Pair, Standing, bootstrap_pairs, sample_pairs, standings
 
 

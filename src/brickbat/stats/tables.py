@@ -5,7 +5,7 @@ from itertools import combinations
 from pathlib import Path
 
 from brickbat.arrays import Floats
-from brickbat.markup import Bold, latex_table, markdown_table, markdown_text
+from brickbat.markup import Bold, latex_table, markdown_list, markdown_table
 from brickbat.notes import Note, caveats
 from brickbat.stats.estimates import Interval
 from brickbat.stats.significance import Pair
@@ -32,11 +32,8 @@ def systems_grid(comparison: Comparison) -> list[list[str]]:
     ]
     for system in comparison.systems:
         text, standing = system.score_text(), found[system.name]
-        row = [
-            system.name,
-            Bold(text) if standing.bold else text,
-            "best" if standing.p is None else p_text(standing.p),
-        ]
+        p = "best" if standing.p is None else p_text(standing.p)
+        row = [system.name, Bold(text) if standing.bold else text, p]
         if comparison.intervals:
             row += [spread_text(system.macro_f1("test")), interval_text(comparison.intervals[system.name])]
         grid.append(row)
@@ -61,9 +58,8 @@ def _captions(comparison: Comparison) -> tuple[str, str]:
     seeds, folds = comparison.systems[0].fold_f1().shape
     over = f"{folds} folds" + f" of {seeds} seeds" * (seeds > 1)
     systems = (
-        f"Macro-F1 of all the rows, ± the sd over {over}. "
-        "Bold marks the best system and all that are not significantly "
-        "worse, by a two-tailed paired t-test with the Nadeau-Bengio correction, at 0.05 after "
+        f"Macro-F1 of all the rows, ± the sd over {over}. Bold marks the best system and all that are not "
+        "significantly worse, by a two-tailed paired t-test with the Nadeau-Bengio correction, at 0.05 after "
         "Holm's correction."
     )
     pairs = "Differences in macro-F1. All p-values have Holm's correction. The corrected t is the verdict."
@@ -102,7 +98,7 @@ def write_tables(
     )
     systems, pairs = systems_grid(comparison), pairs_grid(comparison)
     about_systems, about_pairs = _captions(comparison)
-    listed = "".join(f"- {markdown_text(note)}\n" for note in notes)
+    listed = markdown_list(notes)
     page = [markdown_table(systems), f"{about_systems}\n", markdown_table(pairs), f"{about_pairs}\n", listed]
     (folder / "significance.md").write_text("\n".join(filter(None, page)), encoding="utf-8")
     about_systems = " ".join([about_systems, *caveats(notes)])

@@ -1,9 +1,9 @@
 """What a study script needs: corpora, runs, comparisons, and a folder of tables and plots."""
 
 from brickbat.evaluation.evaluate import unseen
+from brickbat.stats.significance import against
 from brickbat.studies.cells import (
     BOLD_RULE,
-    against,
     columns_by_folds,
     columns_by_seeds,
     gain,

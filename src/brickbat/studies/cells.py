@@ -11,7 +11,7 @@ from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.folds import families
 from brickbat.markup import Bold
 from brickbat.stats.estimates import Estimate, macro_f1
-from brickbat.stats.significance import Standing, Test, holm, sample_pairs, standings, welch
+from brickbat.stats.significance import Standing, sample_pairs, standings
 from brickbat.stats.systems import Comparison, System
 from brickbat.stats.tables import interval_text, p_text, spread_text
 from brickbat.training.task import Task
@@ -65,12 +65,6 @@ def tested(task: Task, system: System) -> dict[str, Cell]:
 def _with_interval(title: str, estimate: Estimate) -> dict[str, Cell]:
     interval = estimate.low, estimate.high
     return {title: spread(estimate.value), "95% interval": Number(interval_text(interval), *interval, "end")}
-
-
-def against(reference: str, scores: Mapping[str, Floats], test: Test = welch) -> dict[str, float]:
-    """The p-value of each other entry against `reference`, after Holm's correction."""
-    others = [name for name in scores if name != reference]
-    return dict(zip(others, holm([test(scores[name], scores[reference]) for name in others]), strict=True))
 
 
 def columns_by_seeds(scores: Mapping[str, Floats], title: str = "macro-F1") -> dict[str, dict[str, Cell]]:

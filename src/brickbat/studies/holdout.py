@@ -8,7 +8,7 @@ import numpy as np
 
 from brickbat.arrays import Booleans, Floats, Integers
 from brickbat.inference.vote import Passages, Readings
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import score
 from brickbat.training.fitting import Key
 from brickbat.training.layout import Fold, Layout
 from brickbat.training.recipe import Recipe
@@ -35,15 +35,10 @@ def hold_out(task: Task, recipes: Mapping[Key, Recipe]) -> dict[Key, HeldOut]:
     layouts = {key: Layout(task, recipe) for key, recipe in recipes.items()}
     plans = {}
     for key, layout in layouts.items():
-        folds, tested = (
-            task.folds(layout.recipe.folds, seed=0),
-            layout.passages_of(task.test or task.corpus.take(())),
-        )
-        plans[key] = (
-            folds == 0,
-            tested,
-            [next(layout.folds(folds, seed, tested.texts)) for seed in layout.recipe.seeds],
-        )
+        folds = task.folds(layout.recipe.folds, seed=0)
+        tested = layout.passages_of(task.test or task.corpus.take(()))
+        seeds = [next(layout.folds(folds, seed, tested.texts)) for seed in layout.recipe.seeds]
+        plans[key] = folds == 0, tested, seeds
     run_units(
         [unit for *_, seeds in plans.values() for fold in seeds for unit in fold.units], *recipes.values()
     )

@@ -54,12 +54,8 @@ def post_text(value: Any, place: str) -> str:
     """A cell as a post. Chat exports store one as a list of pieces, and some corpora as a list of words."""
     if not isinstance(value, list | dict):
         return cell_text(value)
-    pieces = (
-        [it.get("text") if isinstance(it, dict) else it for it in value]
-        if isinstance(value, list)
-        else [None]
-    )
-    if not all(isinstance(it, str) for it in pieces):
+    pieces = [it.get("text") if isinstance(it, dict) else it for it in value]
+    if isinstance(value, dict) or not all(isinstance(it, str) for it in pieces):
         raise InputError(
             f"{place}: holds a structure, {shown(cell_text(value))}, and no text. "
             "Give --text the path to the text inside it, with dots between the keys."

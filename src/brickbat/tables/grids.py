@@ -35,9 +35,8 @@ def grid_table(name: str, grid: Iterable[Numbered], options: ReadOptions) -> Tab
     has_header = has_header if options.header is None else options.header
     if has_header is None:
         raise InputError(
-            f"{name}, line {line}: "
-            f"cannot tell whether {', '.join(map(shown, cells[first][:5]))} is a header or "
-            f"a post. If it is a header, add {options.typed('header', 'yes')}\n"
+            f"{name}, line {line}: cannot tell whether {', '.join(map(shown, cells[first][:5]))} is a header "
+            f"or a post. If it is a header, add {options.typed('header', 'yes')}\n"
             f"If it is a post, add {options.typed('header', 'no')}"
         )
     notes = [Note(f"{name}: skipped the title above line {line}.")] if first else []

@@ -23,39 +23,12 @@ STEPS: dict[str, Callable[[str], str]] = {
     "whitespace": characters.collapse_whitespace,
 }
 
-RECIPES: dict[str, tuple[str, ...]] = {
-    "default": (
-        "entities",
-        "lookalikes",
-        "links",
-        "mentions",
-        "drop-hash-signs",
-        "emoji-words",
-        "whitespace",
-    ),
-    "kovacs": (
-        "entities",
-        "lookalikes",
-        "links",
-        "mentions",
-        "drop-emoji",
-        "drop-hash-signs",
-        "drop-emoticons",
-        "whitespace",
-    ),
-    "ibrahim": (
-        "entities",
-        "lookalikes",
-        "links",
-        "swear-words",
-        "mentions",
-        "one-mention",
-        "split-hashtags",
-        "emoji-words",
-        "url-to-http",
-        "whitespace",
-    ),
-    "none": (),
+RECIPES = {
+    "default": "entities lookalikes links mentions drop-hash-signs emoji-words whitespace",
+    "kovacs": "entities lookalikes links mentions drop-emoji drop-hash-signs drop-emoticons whitespace",
+    "ibrahim": "entities lookalikes links swear-words mentions one-mention split-hashtags emoji-words "
+    "url-to-http whitespace",
+    "none": "",
 }
 
 
@@ -64,7 +37,7 @@ def expand_steps(names: Sequence[str]) -> tuple[str, ...]:
     for name in names:
         if name not in STEPS and name not in RECIPES:
             raise unknown_name("cleaning step", name, [*RECIPES, *STEPS])
-    return tuple(step for name in names for step in RECIPES.get(name, (name,)))
+    return tuple(step for name in names for step in RECIPES.get(name, name).split())
 
 
 def clean(texts: Sequence[str], steps: Sequence[str]) -> list[str]:

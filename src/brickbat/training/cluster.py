@@ -110,13 +110,13 @@ def _host(threads: int) -> tuple[str, int]:
 @contextmanager
 def _ray(address: str) -> Iterator[Cluster]:
     import ray
+    from ray.exceptions import NodeDiedError, OutOfMemoryError, WorkerCrashedError
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     host, _, port = address.removeprefix(_RAY).lstrip("/").rpartition(":")
     try:
-        socket.create_connection(
-            (host, int(port)), _CONNECT_SECONDS
-        ).close()  # Ray itself retries for minutes.
+        # Ray itself retries for minutes.
+        socket.create_connection((host, int(port)), _CONNECT_SECONDS).close()
         ray.init(f"{host}:{port}", logging_level="error", log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise _unreachable(address, error) from None
@@ -133,11 +133,7 @@ def _ray(address: str) -> Iterator[Cluster]:
         if all(node["Resources"].get("CPU", 0) < threads for node in ray.nodes()):
             raise InputError(f"--cluster {address}: no node has the {threads} CPUs that a unit takes.")
         task = ray.remote(num_cpus=threads, num_gpus=int(has_gpus))(lambda batch: batch())
-        lost = (
-            ray.exceptions.WorkerCrashedError,
-            ray.exceptions.OutOfMemoryError,
-            ray.exceptions.NodeDiedError,
-        )
+        lost = (WorkerCrashedError, OutOfMemoryError, NodeDiedError)
         yield Cluster(Backend(lambda batch: task.remote(batch).future()), everywhere, lost)
     finally:
         ray.shutdown()

@@ -13,7 +13,7 @@ from brickbat.inference.vote import Readings
 from brickbat.members.spec import ENSEMBLE, MemberSpec
 from brickbat.notes import Note
 from brickbat.progress import bar
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import score
 from brickbat.stats.systems import Outcome, System
 from brickbat.training.layout import Layout
 from brickbat.training.recipe import Recipe

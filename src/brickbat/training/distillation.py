@@ -24,8 +24,7 @@ from brickbat.members.member import Lesson
 from brickbat.members.spec import MemberSpec, member
 from brickbat.notes import Note, tell
 from brickbat.outputs import MODEL, writing_folder
-from brickbat.stats.estimates import macro_f1
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import macro_f1, score
 from brickbat.tables.options import AUTOMATIC, ReadOptions
 from brickbat.text.keys import duplicate_keys
 from brickbat.training.voting import Rule, calibrate
@@ -74,10 +73,8 @@ def export(
             chosen, seconds = model.predict(test.texts).chosen, time.perf_counter() - started
         else:
             tell(Note(f"With no labelled test set, training {spec.name} again without the first fold."))
-            judged, scored_on = (
-                training.take(training.folds == 1),
-                "the first fold, by a student of the other folds' labels alone",
-            )
+            judged = training.take(training.folds == 1)
+            scored_on = "the first fold, by a student of the other folds' labels alone"
             chosen, seconds = _untaught(spec, training.take(training.folds != 1), judged, model.vote.harmless)
         assert judged.gold is not None
         own = macro_f1(judged.gold, chosen, len(teacher.labels), families(Corpus.of_texts(judged.texts)))
@@ -107,12 +104,8 @@ def _fresh_texts(known: Sequence[str], sources: Sequence[str | Path], options: R
     barred = {"", *duplicate_keys(known if fresh else ())}
     texts = [text for key, text in fresh.items() if key not in barred]
     if offered:
-        tell(
-            Note(
-                "Unlabelled texts left out as empty, repeated or already in the run: "
-                f"{offered - len(texts):,}."
-            )
-        )
+        left = offered - len(texts)
+        tell(Note(f"Unlabelled texts left out as empty, repeated or already in the run: {left:,}."))
     return texts
 
 
@@ -135,10 +128,8 @@ def _untaught(
 def _distil(spec: MemberSpec, examples: Examples, teacher: Ensemble, training: StoredRows) -> Ensemble:
     trained, harmless = spec.fit(Lesson(examples)), teacher.vote.harmless
     sample = examples.take(np.random.default_rng(0).permutation(len(examples))[:_THRESHOLD_ROWS])
-    readings, priors = (
-        _read(trained, sample.texts, harmless),
-        normalise(examples.targets.shares.mean(axis=0) + 1e-9),
-    )
+    readings = _read(trained, sample.texts, harmless)
+    priors = normalise(examples.targets.shares.mean(axis=0) + 1e-9)
     # A weaker model hedges towards the large class. Its threshold goes where it best copies the teacher's
     # decisions, and its probabilities copy the teacher's calibrated ones.
     vote = Rule(harmless=harmless).choose(readings, np.tile(priors, (len(sample), 1)), sample.targets)

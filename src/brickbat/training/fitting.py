@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-import numpy as np
-
 from brickbat.corpora.harm import harmful_labels
 from brickbat.corpora.overlap import row_hashes
 from brickbat.inference.card import About, Reference
@@ -74,9 +72,7 @@ def build_model(run: CrossValidation, system: System) -> Ensemble:
     about = About(
         data=task.corpus.name,
         counts=task.corpus.counts(),
-        scores={
-            {"oof": "out of fold"}.get(split, split): it.macro_f1 for split, it in outcome.scores.items()
-        },
+        scores={split.replace("oof", "out of fold"): it.macro_f1 for split, it in outcome.scores.items()},
         reference=Reference(
             "out of fold" if task.test_gold is None else "the test set",
             task.estimate(replace(system, outcomes=(outcome,))),
@@ -95,17 +91,12 @@ def build_model(run: CrossValidation, system: System) -> Ensemble:
         tuple(first.priors.mean(axis=0).tolist()),
         about,
         Flagging.measure(task.labels, harmful, held_out, task.gold, first.folds, task.family, basis),
-        row_hashes(
-            task.corpus, *(it.take(np.flatnonzero(~task.barred.matches(it))) for it in run.layout.extras)
-        ),
+        row_hashes(task.corpus, *map(task.barred.removed_from, run.layout.extras)),
     )
 
 
 def unused_members(run: CrossValidation, system: System) -> list[Note]:
     weights = zip(run.recipe.members, system.outcomes[0].vote.weights, strict=True)
     unused = ", ".join(spec.name for spec, weight in weights if not weight)
-    return (
-        [MethodNote(f"Left out of the saved model, having earned no weight in the vote: {unused}.")]
-        if unused
-        else []
-    )
+    note = MethodNote(f"Left out of the saved model, having earned no weight in the vote: {unused}.")
+    return [note] if unused else []

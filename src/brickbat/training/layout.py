@@ -49,12 +49,9 @@ class Layout:
         self.rule = Rule(recipe.voting, recipe.balance.prior_power, tuple(sentence_classes))
         self.passages = self.passages_of(task.corpus)
         counts = task.corpus.counts()
-        small = (
-            [it for it in counts if counts[it] < max(counts.values())]
-            if "external" in recipe.balance
-            else None
-        )
-        self.extras = [map_labels(it, task.corpus, recipe.label_map, only=small) for it in recipe.extra]
+        small = [it for it in counts if counts[it] < max(counts.values())]
+        wanted = small if "external" in recipe.balance else None
+        self.extras = [map_labels(it, task.corpus, recipe.label_map, only=wanted) for it in recipe.extra]
         self._identities = [member_identity(spec) for spec in self.recipe.members]
         check_balance(recipe.balance, recipe.resources, task.classes)
         self.notes += [*(note for extra in self.extras for note in extra.notes), *self._doubts()]
@@ -70,13 +67,10 @@ class Layout:
             seen = {it.name: seen_in_pretraining(model, it) for it in (task.corpus, task.test) if it}
             if whole := [name for name, rows in seen.items() if rows.all()]:
                 name = "bert" if "bert" not in kept else f"{spec.name}, plain"
-                kept[spec.name] = replace(spec.with_settings(model=plain_encoder(model)), name=name)
-                self.notes.append(
-                    MethodNote(
-                        f"{model} was trained on the posts of {whole[0]}, "
-                        f"so {plain_encoder(model)} takes its place."
-                    )
-                )
+                plain = plain_encoder(model)
+                kept[spec.name] = replace(spec.with_settings(model=plain), name=name)
+                note = f"{model} was trained on the posts of {whole[0]}, so {plain} takes its place."
+                self.notes.append(MethodNote(note))
             elif rows := sum(int(it.sum()) for it in seen.values()):
                 self.notes.append(Note(f"{model} was trained on texts that match {count_rows(rows)} here."))
         return tuple(kept.values())
@@ -131,14 +125,9 @@ class Layout:
                 training, recipe.balance.loss(sizes), fold_seed, everything.take(held_out), threads_per_unit()
             )
             texts = (*compress(self.passages.texts, folds[self.passages.rows] == fold), *also)
+            place = f"seed {seed}, fold {fold + 1}"
             units = (
-                Unit.of(
-                    f"{spec.name} (seed {seed}, fold {fold + 1})",
-                    spec,
-                    identity,
-                    _lesson_for(spec, lesson),
-                    texts,
-                )
+                Unit.of(f"{spec.name} ({place})", spec, identity, _lesson_for(spec, lesson), texts)
                 for spec, identity in zip(recipe.members, self._identities, strict=True)
             )
             yield Fold(tuple(units), normalise(np.maximum(sizes, 1.0)), {**counts, **remedies})

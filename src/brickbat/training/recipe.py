@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from brickbat.balance.assignment import Resources
 from brickbat.balance.plan import Balance
+from brickbat.balance.rebalancing import Resources
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.loading import Source, load_extra
 from brickbat.errors import InputError, require_extra, unknown_name
@@ -85,12 +85,8 @@ def make_recipe(
     options: ReadOptions = AUTOMATIC,
 ) -> Recipe:
     """A recipe from the options of `brickbat train`. What is not given comes from the line-up."""
-    for name, value, least in (
-        ("folds", folds, 2),
-        ("seeds", seeds, 1),
-        ("seed", seed, 0),
-        ("tune", tune, 0),
-    ):
+    counts = {"folds": (folds, 2), "seeds": (seeds, 1), "seed": (seed, 0), "tune": (tune, 0)}
+    for name, (value, least) in counts.items():
         if value < least:
             raise InputError(f"--{name} is {value}. Give {least} or more.")
     require_extra("train", "Training")
@@ -98,9 +94,8 @@ def make_recipe(
         fix = "A cluster's workers decide that: leave it out." if cluster else "Give 1 or more."
         raise InputError(f"--jobs is {jobs}. {fix}")
     language = _language_code(language)
-    chosen, named = read_lineup(
-        lineup or ("default" if language == "en" else "multilingual"), members, settings
-    )
+    lineup = lineup or ("default" if language == "en" else "multilingual")
+    chosen, named = read_lineup(lineup, members, settings)
     plan = Balance.parse(balance or chosen.balance)
     if (voting := (voting or chosen.voting).lower()) not in VOTING:
         raise unknown_name("voting rule", voting, VOTING)
@@ -148,6 +143,5 @@ def _language_code(typed: str) -> str:
 
 def has_extras(options: Mapping[str, Any]) -> bool:
     """Whether the options of `make_recipe` name an extra corpus, or a line-up that does."""
-    return bool(
-        options.get("extra") or read_preset("line-up", str(options.get("lineup") or "default")).get("extra")
-    )
+    lineup = read_preset("line-up", str(options.get("lineup") or "default"))
+    return bool(options.get("extra") or lineup.get("extra"))

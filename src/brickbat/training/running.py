@@ -58,15 +58,13 @@ def run_units(units: Sequence[Unit], *recipes: Recipe, quiet: bool = False) -> N
             following(folder, costs, advance),
         ):
             try:
-                list(
+                if cluster:
                     Parallel(backend=cluster.backend, batch_size=1, pre_dispatch="all")(tasks)
-                    if cluster
-                    else _start(tasks, jobs)
-                )
+                else:
+                    list(_start(tasks, jobs))
             except lost_worker:
-                raise _crash(
-                    packed, folder, "give the workers more" if cluster else "run again with a smaller --jobs"
-                ) from None
+                fix = "give the workers more" if cluster else "run again with a smaller --jobs"
+                raise _crash(packed, folder, fix) from None
 
 
 def _start(tasks: Iterable[Any], jobs: int) -> Iterable[None]:

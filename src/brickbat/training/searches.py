@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from brickbat.balance.methods import METHODS
-from brickbat.balance.plan import Balance
+from brickbat.balance.plan import METHODS, Balance
 from brickbat.balance.rebalancing import check_balance
 from brickbat.errors import InputError
 from brickbat.markup import plain_table
@@ -14,7 +13,7 @@ from brickbat.members.spec import MemberSpec, member
 from brickbat.notes import Caveat, MethodNote, Note, tell
 from brickbat.progress import bar
 from brickbat.stats.estimates import LEVEL
-from brickbat.stats.significance import corrected_t, holm
+from brickbat.stats.significance import against, corrected_t
 from brickbat.stats.systems import System
 from brickbat.stats.tables import p_text
 from brickbat.training.cross_validation import lay_out, vote_system
@@ -42,8 +41,7 @@ _CANDIDATES = (
 #: Only networks can try these.
 _LOSSES = ("focal", "weighted-focal", "focal:gamma=2")
 _FINALISTS = 2
-
-
+_RANDOM_TRIALS = 5
 _OPTIMISTIC = "so the out-of-fold scores are optimistic"
 
 
@@ -94,20 +92,15 @@ def _try(
     }
     base = systems.pop(_DEFAULT)
     ranked = sorted(systems, key=lambda name: -systems[name].score)
-    p = dict(
-        zip(ranked, holm([corrected_t(systems[it].fold_f1(), base.fold_f1()) for it in ranked]), strict=True)
+    p = against(
+        _DEFAULT, {_DEFAULT: base.fold_f1()} | {it: systems[it].fold_f1() for it in ranked}, corrected_t
     )
     rows = (
         [it, f"{systems[it].score:.3f}", f"{systems[it].score - base.score:+.3f}", p_text(p[it])]
         for it in ranked
     )
-    tell(
-        Note(
-            plain_table(
-                [["remedy", "out of fold", "gain", "p"], [_DEFAULT, f"{base.score:.3f}", "", ""], *rows]
-            )
-        )
-    )
+    grid = [["remedy", "out of fold", "gain", "p"], [_DEFAULT, f"{base.score:.3f}", "", ""], *rows]
+    tell(Note(plain_table(grid)))
     return {name: systems[name].score > base.score and p[name] < LEVEL for name in ranked}
 
 
@@ -121,15 +114,9 @@ def _is_possible(name: str, task: Task, recipe: Recipe) -> bool:
 
 
 def _cheap_network(members: Sequence[MemberSpec]) -> MemberSpec | None:
-    networks = sorted(
-        (it for it in members if it.implementation.takes_focal_loss), key=lambda it: -it.implementation.cost
-    )
-    if not networks:
-        return None
-    return networks[0].with_settings(**networks[0].build().cheaper_settings())
-
-
-_RANDOM_TRIALS = 5
+    networks = (it for it in members if it.implementation.takes_focal_loss)
+    largest = max(networks, key=lambda it: it.implementation.cost, default=None)
+    return largest and largest.with_settings(**largest.build().cheaper_settings())
 
 
 def tune_members(task: Task, recipe: Recipe, at_random: bool = False) -> tuple[Recipe, tuple[Note, ...]]:

@@ -38,23 +38,14 @@ class Task:
         """Training rows that match a test row, or share its group, are dropped. The test set stays whole."""
         labels, barred = tuple(corpus.counts()), Barred.of(test)
         _check_labels(corpus, labels, test)
-        kept = corpus.take(np.flatnonzero(~barred.matches(corpus)).tolist())
+        kept = barred.removed_from(corpus)
         if test and not kept:
             raise InputError(
                 f"{corpus.name}: every row is also in the test set {test.name}, or in one of its groups. "
                 "Give another --test."
             )
-        test_targets = Targets.named(test or corpus.take(()), labels)
-        return cls(
-            kept,
-            labels,
-            Targets.named(kept, labels),
-            families(kept),
-            test,
-            test_targets,
-            barred,
-            len(corpus) - len(kept),
-        )
+        targets, test_targets = (Targets.named(it, labels) for it in (kept, test or corpus.take(())))
+        return cls(kept, labels, targets, families(kept), test, test_targets, barred, len(corpus) - len(kept))
 
     @property
     def classes(self) -> int:
@@ -90,9 +81,8 @@ class Task:
             own = self.family[self.gold == number]
             if (distinct := len(np.unique(own))) < count:
                 left = " once the rows that match the test set are dropped" if self.dropped else ""
-                joined = f", which are {distinct} once near-duplicates and groups are joined" * (
-                    distinct < len(own)
-                )
+                joined = f", which are {distinct} once near-duplicates and groups are joined"
+                joined = joined if distinct < len(own) else ""
                 fewer = f"use --folds {distinct}, " * (distinct > 1)
                 raise InputError(
                     f'{self.corpus.name}: the class "{label}" has {count_rows(len(own))}{left}{joined}. '

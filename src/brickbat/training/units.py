@@ -1,10 +1,10 @@
 """Units: one member trained on one fold. They are the grain of caching, resuming and parallel work."""
 
-import hashlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
+from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,7 @@ from brickbat.corpora.targets import Examples
 from brickbat.errors import BrickbatError, InputError
 from brickbat.members.member import Lesson
 from brickbat.members.spec import MemberSpec
-from brickbat.storage import (
-    read_json,
-    write_json,
-)
+from brickbat.storage import read_json, write_json
 
 _HELD_OUT, _SECONDS = "held-out.npy", "seconds.json"
 #: What cleaning and words depend on.
@@ -49,12 +46,7 @@ def installation(spec: MemberSpec) -> dict[str, Any]:
 
 def member_identity(spec: MemberSpec) -> dict[str, Any]:
     """All about a member that can change its results."""
-    return {
-        **asdict(spec.describe()),
-        "name": None,
-        **installation(spec),
-        "hardware": spec.build().hardware(),
-    }
+    return asdict(spec.describe()) | installation(spec) | {"name": None, "hardware": spec.build().hardware()}
 
 
 @dataclass(frozen=True)
@@ -70,10 +62,7 @@ class Unit:
         cls, title: str, spec: MemberSpec, identity: Any, lesson: Lesson, held_out: Sequence[str]
     ) -> "Unit":
         def content(examples: Examples | None) -> Any:
-            return examples and [
-                examples.texts,
-                hashlib.sha256(examples.targets.shares.tobytes()).hexdigest(),
-            ]
+            return examples and [examples.texts, sha256(examples.targets.shares.tobytes()).hexdigest()]
 
         taught = [content(lesson.examples), content(lesson.validation), asdict(lesson.loss), lesson.seed]
         return cls(title, spec, lesson, held_out, Cache("units").path([identity, taught, held_out]))
@@ -83,14 +72,7 @@ class Unit:
         return self.folder.name
 
     def with_texts(self, change: Callable[[Any], Any]) -> "Unit":
-        """A copy in which each list of texts is replaced."""
-        examples, validation = (
-            it and replace(it, texts=change(it.texts))
-            for it in (self.lesson.examples, self.lesson.validation)
-        )
-        assert examples
-        lesson = replace(self.lesson, examples=examples, validation=validation)
-        return replace(self, lesson=lesson, held_out=change(self.held_out))
+        return replace(self, lesson=self.lesson.with_texts(change), held_out=change(self.held_out))
 
     def run(self) -> None:
         started = time.perf_counter()

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from brickbat.arrays import Floats, Integers, normalise, softmax
 from brickbat.corpora.targets import Targets
 from brickbat.inference.vote import Calibration, Readings, Vote, worst_sentences
-from brickbat.stats.metrics import score
+from brickbat.stats.estimates import score
 from brickbat.stats.systems import Predictions
 
 # Negative powers undo a remedy that overshot, such as a weighted loss.
@@ -88,9 +88,8 @@ def calibrate(leaning: Floats, targets: Targets) -> Calibration:
     def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
         probabilities = softmax(point[0] * logs + point[1:])
         error = (probabilities - shares) / len(logs)
-        return -(shares * np.log(probabilities + 1e-300)).sum() / len(logs), np.append(
-            (error * logs).sum(), error.sum(axis=0)
-        )
+        gradient = np.append((error * logs).sum(), error.sum(axis=0))
+        return -(shares * np.log(probabilities + 1e-300)).sum() / len(logs), gradient
 
     bounds = [(0.05, 20), *[(-30, 30)] * targets.classes]
     found = minimize(loss_and_gradient, np.append(1, np.zeros(targets.classes)), jac=True, bounds=bounds).x
@@ -119,12 +118,10 @@ class Rule:
 
     def cross_fit(self, readings: Readings, priors: Floats, targets: Targets, folds: Integers) -> Predictions:
         """Each fold's predictions under a vote that was chosen on the other folds."""
-        parts = [
-            self.choose(readings.take(~own), priors[~own], targets.take(~own)).apply(
-                readings.take(own), priors[own]
-            )
-            for own in (folds == fold for fold in np.unique(folds))
-        ]
+        parts = []
+        for own in (folds == fold for fold in np.unique(folds)):
+            vote = self.choose(readings.take(~own), priors[~own], targets.take(~own))
+            parts.append(vote.apply(readings.take(own), priors[own]))
         return Predictions.joined(parts).take(places(folds))
 
 
