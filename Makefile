@@ -44,5 +44,5 @@ endif
 .venv/light/installed: pyproject.toml requirements.txt $(shell find src/brickbat data_sources models ensemble -type f -not -name '*.pyc')
 	rm -rf build
 	$(PYTHON) -m venv .venv/light
-	.venv/light/bin/pip $(INSTALL) .
+	.venv/light/bin/pip install --quiet --constraint requirements.txt .
 	touch $@

@@ -1,6 +1,7 @@
 """What `pip install .` gives, in the environment of its own that `make test` builds."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,15 +20,9 @@ def light(program, *arguments):
 
 
 def test_it_is_small_and_has_no_framework():
-    packages = json.loads(light("pip", "list", "--format", "json").stdout)
-    assert not {it["name"].lower().split("-")[0].split("_")[0] for it in packages} & {
-        "torch",
-        "tensorflow",
-        "gensim",
-    }
-    # Compiled, the Python files would add about as much as they take now.
-    files = [it for it in LIGHT.rglob("*") if it.is_file() and it.suffix != ".pyc"]
-    assert sum(it.stat().st_size * (3 if it.suffix == ".py" else 1) for it in files) < 500e6
+    packages = light("pip", "freeze").stdout
+    assert "numpy" in packages and not re.search("^(torch|tensorflow|gensim)", packages, re.MULTILINE)
+    assert sum(it.lstat().st_size for it in LIGHT.rglob("*")) < 500e6
 
 
 def test_it_checks_predicts_evaluates_and_compares(posts, save_csv, read_csv, tmp_path):
@@ -55,3 +50,12 @@ def test_a_missing_extra_gets_one_line(command, tmp_path):
     done = light("brickbat", *command, "--out", tmp_path / "out")
     (line,) = done.stderr.splitlines()
     assert done.returncode == 2 and 'Run: pip install "brickbat[train] @ file://' in line
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["train('a.csv', 'run')", "EnsembleClassifier().fit(['a'], ['b'])", "import brickbat.studies"],
+)
+def test_python_names_the_missing_extra(program):
+    done = light("python", "-c", f"from brickbat import *; {program}")
+    assert re.search(r"InputError: .* Run: pip install", done.stderr.splitlines()[-1])

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from brickbat.errors import has_extra, require_extra
+
 if TYPE_CHECKING:
     from brickbat.classifier import EnsembleClassifier as EnsembleClassifier
     from brickbat.classifier import load as load
@@ -40,12 +42,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'brickbat' has no attribute {name!r}")
-    try:
-        return getattr(import_module(f"brickbat.{_HOMES[name]}"), name)
-    except ModuleNotFoundError:
+    if name in ("train", "export") and not has_extra("train"):
         # In the light install the name exists all the same, and says what to install when it is called.
-        from brickbat.errors import has_extra, require_extra
-
-        if has_extra("train"):
-            raise
         return lambda *_, **__: require_extra("train", f"brickbat.{name}")
+    return getattr(import_module(f"brickbat.{_HOMES[name]}"), name)

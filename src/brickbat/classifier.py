@@ -52,7 +52,6 @@ class EnsembleClassifier(*_BASES):  # type: ignore[misc]
 
     def fit(self, X: Iterable[str], y: Iterable[Any], groups: Iterable[Any] | None = None) -> Self:
         """Train on texts `X` and labels `y`. Rows with the same value in `groups` share a fold."""
-        require_extra("train", "Training")
         # Imported here, so that a program that only predicts does not wait for them.
         from brickbat.corpora.corpus import Corpus
         from brickbat.training.cross_validation import vote_system

@@ -176,9 +176,15 @@ def test_edos_as_published(corpora):
     st.booleans(),
 )
 def test_no_input_row_vanishes_uncounted(tmp_path_factory, drawn, filtering, dropping):
-    rows = [*(("post " + it, it, "train", "en") for it in "abc"), *drawn]
+    rows = [*(("post " + it, it, "train", "en") for it in "abc"), ("tested", "a", "test", "en"), *drawn]
     write_table(path := tmp_path_factory.mktemp("rows") / "a.csv", ["text", "label", "split", "lang"], rows)
     options = ReadOptions(where={"lang": "en"} if filtering else {}, label_map={"c": ""} if dropping else {})
     task = load_task(path, None, options)
     counts = re.findall(r"left out (\d+) rows?|dropped because .*: (\d+)", "\n".join(task.notes()))
     assert len(task.corpus) + len(task.test or ()) + sum(int("".join(it)) for it in counts) == len(rows)
+
+
+def test_a_test_set_is_not_dropped_whole(save):
+    path = save("text,label,split\n" + CSV.replace("\n", ",train\n") + "buy now,spam,test\n", "a.csv")
+    with pytest.raises(InputError, match="drops every test row"):
+        load_task(path, None, ReadOptions(label_map={"spam": ""}))

@@ -3,7 +3,6 @@
 import argparse
 
 from brickbat.cli.options import add_read_options, read_options
-from brickbat.errors import require_extra
 from brickbat.markup import plain_table
 
 
@@ -26,7 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    require_extra("train", "export")
     from brickbat.training.distillation import export
 
     options = read_options(arguments, *arguments.unlabelled)

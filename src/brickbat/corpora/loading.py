@@ -62,7 +62,8 @@ def load_data(
     found = set(map(label_key, {*every_row.labels, *(tested.labels if tested else ())}))
     if unused := [source for source in own.label_map if label_key(source) not in found]:
         raise unknown_name("label in --label-map", unused[0], set(every_row.labels) - {""})
-    tested = tested and _labelled(rename_labels(tested, label_map, known))
+    if tested and not (tested := _labelled(rename_labels(tested, label_map, known))):
+        raise InputError(f"{tested.name}: --label-map drops every test row. Keep one of its labels.")
     return Data(training, tested, every_row, lent)
 
 

@@ -13,7 +13,6 @@ from brickbat.corpora.folds import families
 from brickbat.corpora.loading import load_texts
 from brickbat.corpora.overlap import row_hashes
 from brickbat.corpora.targets import Examples, Targets
-from brickbat.errors import require_extra
 from brickbat.inference.card import Reference
 from brickbat.inference.model import Ensemble
 from brickbat.inference.prediction import predict_texts
@@ -53,7 +52,6 @@ def export(
     options: ReadOptions = AUTOMATIC,
 ) -> Export:
     """Train a student on the ensemble's probabilities for the training rows and any unlabelled texts."""
-    require_extra("train", "export")
     run = Path(run).expanduser()
     with writing_folder(out, MODEL) as draft:
         teacher = Ensemble.load(run, members=bool(unlabelled))

@@ -11,7 +11,7 @@ from brickbat.balance.plan import Balance
 from brickbat.balance.rebalancing import Resources
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.loading import Source, load_extra
-from brickbat.errors import InputError, require_extra, unknown_name
+from brickbat.errors import InputError, unknown_name
 from brickbat.members.spec import Members, MemberSpec, read_lineup
 from brickbat.presets import read_preset
 from brickbat.tables.options import AUTOMATIC, ReadOptions
@@ -89,7 +89,6 @@ def make_recipe(
     for name, (value, least) in counts.items():
         if value < least:
             raise InputError(f"--{name} is {value}. Give {least} or more.")
-    require_extra("train", "Training")
     if jobs is not None and (cluster or (jobs < 1 and jobs != -1)):
         fix = "A cluster's workers decide that: leave it out." if cluster else "Give 1 or more."
         raise InputError(f"--jobs is {jobs}. {fix}")
