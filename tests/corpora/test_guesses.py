@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,6 +54,7 @@ def test_a_header_with_a_sign_of_its_own_is_certain(save, first):
     ("content", "name", "rows"),
     [
         ({"train": RECORDS, "test": RECORDS[:3]}, "a.json", 12),
+        ({"kind": ["good day to you"] * 3, "mean": ["go away now"] * 2}, "a.json", 3),
         ("text,a b,-c\n" + CSV.replace("\n", ",x\n").replace("rude,x", "rude,y"), "a.csv", 12),
         ("text,toxicity\n" + CSV.replace("fine\n", "0.2\n").replace("rude", "0.7"), "a.csv", 12),
         ("text,label,split\n" + CSV.replace("\n", ",train\n") + "hello there,fine,reserve\n", "a.csv", 13),
@@ -63,7 +65,7 @@ def test_a_header_with_a_sign_of_its_own_is_certain(save, first):
             6,
         ),
     ],
-    ids=["lists", "columns", "scores", "split words", "only test", "empty lists"],
+    ids=["lists", "lists of texts", "columns", "scores", "split words", "only test", "empty lists"],
 )
 def test_the_advice_works(save, advised, content, name, rows):
     assert json.loads(advised("check", save(content, name), "--json").out)["rows"] == rows
@@ -188,3 +190,34 @@ def test_a_test_set_is_not_dropped_whole(save):
     path = save("text,label,split\n" + CSV.replace("\n", ",train\n") + "buy now,spam,test\n", "a.csv")
     with pytest.raises(InputError, match="drops every test row"):
         load_task(path, None, ReadOptions(label_map={"spam": ""}))
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda text: text,
+        lambda text: {"votes": [{"by": 1}, {"by": 2}], "tokens": text.split()},
+        lambda text: {"type": "Default", "content": text, "reactions": []},
+    ],
+)
+def test_records_keyed_by_id_have_their_texts_and_no_label_is_made_up(save, record):
+    document = {f"p{number}": record(text) for number, (text, _) in enumerate(ROWS)}
+    corpus = load_data(save(document, "a.json"), need_labels=False).training
+    assert (corpus.ids, corpus.texts, corpus.labels) == (tuple(document), tuple(it for it, _ in ROWS), ())
+
+
+def test_a_column_of_train_and_test_is_the_split_under_any_name(save):
+    data = load_data(save("text,label,usage\n" + CSV.replace("\n", ",train\n") + "hello there,fine,Test\n"))
+    assert (len(data.training), data.test.texts) == (12, ("hello there",))
+
+
+def test_a_sheet_under_another_header_is_not_passed_over(advised, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, header in (
+        (book.active, ["text", "label"]),
+        (book.create_sheet("B"), ["wrote", "call", "by"]),
+    ):
+        for row in (header, *ROWS):
+            sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert json.loads(advised("check", tmp_path / "a.xlsx", "--json", naming=['"B"']).out)["rows"] == 12

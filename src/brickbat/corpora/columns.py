@@ -80,15 +80,13 @@ def find_label_column(table: Table, options: ReadOptions, known: Sequence[str] =
 def _reads_as_labels(table: Table, options: ReadOptions, column: int) -> bool:
     """Beside the text and the id alone, recurring values are labels. Among more columns they need a sign."""
     others = set(_free_columns(table, options)) - {column, id_column(table, options)}
-    signs = (
-        names.LABEL_VALUE.fullmatch(it) or names.HARM.search(it)
-        for it in map(label_key, table.values(column))
-    )
-    return (
-        len(others) <= (asked_column(table, "text", options) is None)
-        or any(signs)
-        or set(table.values(column)) == {"0", "1"}
-    )
+    alone = len(others) <= (asked_column(table, "text", options) is None)
+    return alone or _has_label_word(table, column) or set(table.values(column)) == {"0", "1"}
+
+
+def _has_label_word(table: Table, column: int) -> bool:
+    keys = map(label_key, set(table.values(column)))
+    return any(names.LABEL_VALUE.fullmatch(it) or names.HARM.search(it) for it in keys)
 
 
 def id_column(table: Table, options: ReadOptions) -> int | None:
@@ -209,7 +207,9 @@ def _categorical_columns(table: Table, options: ReadOptions, free: list[int]) ->
     varying = [it for it in repeating if len(set(table.values(it))) > 1]
     # In a handful of rows, labels need not repeat.
     short = [it for it in rest if len(table.sample) < 10 and max(map(len, table.values(it))) <= 20]
-    return varying or repeating or short
+    # One value throughout, such as a record's type, is a label only if it looks like one.
+    lone = [it for it in repeating if not table.has_header or _has_label_word(table, it)]
+    return varying or lone or [it for it in short if it not in repeating]
 
 
 def _is_bookkeeping(table: Table, column: int) -> bool:

@@ -89,11 +89,11 @@ def split_column(table: Table, options: ReadOptions) -> int | None:
         return None
     if (asked := asked_column(table, "split", options)) is not None:
         return asked
-    for column, name in enumerate(table.columns):
-        if SPLIT.fullmatch(name_key(name)):
-            words = [_SPLIT_WORD.fullmatch(name_key(it)) for it in set(table.values(column))]
-            if any(words) and (all(words) or name_key(name) == "split"):
-                return column
+    for column, name in enumerate(map(name_key, table.columns)):
+        values = {name_key(it[:40]) for it in set(table.values(column))}
+        words = list(map(_SPLIT_WORD.fullmatch, values))
+        if any(words) and (name == "split" or (all(words) and (SPLIT.fullmatch(name) or "train" in values))):
+            return column
     return None
 
 

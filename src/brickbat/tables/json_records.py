@@ -23,6 +23,8 @@ from brickbat.tables.unpacking import BYTE_ORDER_MARK, Lines
 
 Record = dict[str, Any]
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
+#: An object with this many values of one type has ids for keys.
+_FEWEST_IDS = 8
 _decode = json.JSONDecoder(strict=False).decode
 
 
@@ -86,23 +88,10 @@ def _items(document: Any, name: str, options: ReadOptions, notes: list[Note]) ->
     """A document's records, in any of the ways that programs lay a table out."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    names, data, values = document.get("columns"), document.get("data"), list(document.values())
-    if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
-        return [dict(zip(map(str, names), row, strict=False)) for row in data]  # pandas: orient="split"
-    if not options.sheet and values:
-        if all(isinstance(it, list) and len(it) == len(values[0]) for it in values) and (
-            (_names_text(document, options) and not any(it and isinstance(it[0], dict) for it in values))
-            or not any(_lists(document))
-        ):
-            return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-        if any(isinstance(it, str) and _names_text([key], options) for key, it in document.items()):
-            return [document]
-        if all(isinstance(it, dict) for it in values) and (
-            any(_names_text([key], options) and isinstance(it, str) for key, it in values[0].items())
-            or not any(_lists(document))
-        ):
-            return _keyed(document, options)
-    if not (lists := dict(_lists(document))):
+    if not options.sheet and (records := _whole_table(document, options)) is not None:
+        return records
+    only_lists = all(isinstance(it, list) for it in document.values())
+    if not (lists := dict(_lists(document)) or (document if only_lists else {})):
         return [document]
     with_texts = [
         path
@@ -113,6 +102,26 @@ def _items(document: Any, name: str, options: ReadOptions, notes: list[Note]) ->
     if others := [shown(path) for path in lists if path != chosen]:
         notes.append(Note(f"{name}: read the list {shown(chosen)}, not {', '.join(others[:30])}."))
     return lists[chosen]
+
+
+def _whole_table(document: Record, options: ReadOptions) -> list[Record] | None:
+    """The records of an object that is itself the table, and does not just hold a list of them."""
+    names, data, values = document.get("columns"), document.get("data"), list(document.values())
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
+        return [dict(zip(map(str, names), row, strict=False)) for row in data]  # pandas: orient="split"
+    flat, many = not any(_lists(document)), len(values) >= _FEWEST_IDS
+    if all(isinstance(it, list) and len(it) == len(values[0]) for it in values):
+        named = _names_text(document, options) and not any(it and isinstance(it[0], dict) for it in values)
+        rows = zip(*values, strict=True)
+        return [dict(zip(document, row, strict=True)) for row in rows] if named or flat else None
+    if _names_text((key for key, it in document.items() if isinstance(it, str)), options):
+        return [document]
+    if many and all(isinstance(it, str) for it in values):
+        return [{"id": key, "text": text} for key, text in document.items()]
+    if not all(isinstance(it, dict) for it in values):
+        return None
+    named = _names_text((key for key, it in values[0].items() if isinstance(it, str)), options)
+    return _keyed(document, options) if named or flat or many else None
 
 
 def _names_text(keys: Iterable[str], options: ReadOptions) -> bool:

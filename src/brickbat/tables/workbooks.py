@@ -57,7 +57,7 @@ def read_workbook(file: IO[bytes], name: str, options: ReadOptions) -> Table:
 
 
 def _likely(sheets: list[CalamineSheet], options: ReadOptions) -> list[str]:
-    """The sheets whose header names a text, and those that may continue one of them without a header."""
+    """The sheets whose header names a text, and those that may hold more posts under no usual header."""
     named = {
         it.name: [[cell for cell in row if names_a_column(cell, options)] for row in _top(it)]
         for it in sheets
@@ -70,11 +70,10 @@ def _likely(sheets: list[CalamineSheet], options: ReadOptions) -> list[str]:
         if any(is_text_name(cell) or cell == options.text for row in named[it.name] for cell in row)
     ]
     best = texts or headed or sheets
-    widths = {it.width for it in best}
+    widths, height = {it.width for it in best}, max(it.height for it in best)
+    alike = [it for it in sheets if it.width in widths or (it.width > 1 and 2 * it.height > height)]
     return [
-        it.name
-        for it in sheets
-        if it in best or (it.width in widths and it.height > 1 and not any(named[it.name]))
+        it.name for it in sheets if it in best or (it in alike and it.height > 1 and not any(named[it.name]))
     ]
 
 
