@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from brickbat.stats.estimates import macro_f1, rate, resample, score
+from brickbat.stats.estimates import Estimate, macro_f1, rate, resample, score
 from brickbat.stats.significance import corrected_t, holm, sample_pairs, standings, welch
 
 A = np.array([0.80, 0.78, 0.83, 0.79, 0.81, 0.80, 0.82, 0.77, 0.80, 0.84])
@@ -132,3 +132,8 @@ def test_intervals_hold_and_drift_is_rarely_invented_at_any_size(rows, copies):
 def test_a_rate_s_interval_is_wilson_s():
     found = rate(np.arange(50) < 12, np.ones(50, bool), np.arange(50))
     assert (found.low, found.high) == pytest.approx(stats.binomtest(12, 50).proportion_ci(method="wilson"))
+
+
+@pytest.mark.parametrize("said", [[0, 0], [1, 1], [0, 1]])
+def test_two_rows_with_a_mistake_or_none_show_no_drift(said):
+    assert not macro_f1(np.array([0, 1]), np.array(said), 2).differs_from(Estimate(0.78, 0.77, 0.79, 10_000))

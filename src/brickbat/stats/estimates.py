@@ -16,12 +16,6 @@ from brickbat.arrays import Booleans, Floats, Integers
 from brickbat.batching import grouped
 
 
-def f1_from_counts(hits: Floats, gold: Floats, predicted: Floats) -> tuple[Floats, Floats]:
-    """Each class's F1 (last axis) and their mean over the classes that occur or are predicted."""
-    per_class = 2 * hits / np.maximum(gold + predicted, 1e-30)
-    return per_class, per_class.sum(axis=-1) / (gold + predicted > 0).sum(axis=-1)
-
-
 @dataclass(frozen=True)
 class Scores:
     macro_f1: float
@@ -30,11 +24,13 @@ class Scores:
 
 
 def score(gold: Integers, predicted: Integers, classes: int) -> Scores:
+    """As scikit-learn's, over the classes that occur or are predicted, but quick enough for a search."""
     hits, support, guessed = (
         np.bincount(labels, minlength=classes).astype(float)
         for labels in (gold[gold == predicted], gold, predicted)
     )
-    per_class, macro = f1_from_counts(hits, support, guessed)
+    per_class = 2 * hits / np.maximum(support + guessed, 1)
+    macro = per_class.sum() / np.count_nonzero(support + guessed)
     return Scores(float(macro), float(per_class @ support / len(gold)), tuple(per_class.tolist()))
 
 
@@ -98,11 +94,8 @@ def resample(
     family = np.arange(len(gold)) if family is None else family
     copies, tallies = _tallies(gold, answers, classes, family)
     sizes = np.bincount(gold, minlength=classes)
-    scored = np.isin(np.arange(classes), np.vstack([gold, answers]))
-    rarest = int(np.where(scored, sizes, np.inf).argmin())
-    mistaken = int(np.where(np.arange(classes) == rarest, -1, sizes).argmax())
-    rows_a_family = sizes[rarest] / len(set(family[gold == rarest])) if sizes[rarest] else 1
-    right, wrong = np.eye(classes)[[rarest, mistaken]] * rows_a_family
+    families = np.bincount(np.unique([gold, family], axis=1)[0], minlength=classes)
+    rows_a_family = sizes.clip(1) / families.clip(1)
     random, parts = np.random.default_rng(0), []
     resamples = _RESAMPLES if classes <= _FEW_CLASSES else _RESAMPLES // 10
     step = max(1, _NUMBERS_AT_ONCE // max(len(copies), tallies[0].size))
@@ -111,15 +104,24 @@ def resample(
         support, hits, guessed = np.split(
             np.tensordot(weights, tallies, 1).astype(float), [1, 1 + len(answers)], axis=1
         )
-        extra = random.exponential(size=(count, 1, 1))
-        worse = f1_from_counts(hits, support + extra * right, guessed + extra * wrong)[1]
-        better = f1_from_counts(hits + extra * right, support + extra * right, guessed + extra * right)[1]
-        parts.append([worse, better])
+        extra = random.exponential(size=(count, 1, 1)) * rows_a_family
+        parts.append(_with_one_more(hits, support + guessed, extra))
     bounds = np.concatenate(parts, axis=1).reshape(2, resamples, len(predictions), -1).mean(axis=3)
     values = np.reshape([score(gold, own, classes).macro_f1 for own in answers], (len(predictions), -1))
     return {
         name: Resampled(float(values[at].mean()), *bounds[:, :, at]) for at, name in enumerate(predictions)
     }
+
+
+def _with_one_more(hits: Floats, involved: Floats, extra: Floats) -> tuple[Floats, Floats]:
+    """Macro-F1 after the mistake that would cost most, and after the right answer that would gain most."""
+    occurs, f1 = involved > 0, 2 * hits / np.maximum(involved, 1e-30)
+    losses = np.sort(f1 - 2 * hits / (involved + extra))[..., -2:].sum(
+        axis=-1
+    )  # A mistake harms two classes.
+    gain = (occurs * (2 * (hits + extra) / (involved + 2 * extra) - f1)).max(axis=-1)
+    total, count = f1.sum(axis=-1), occurs.sum(axis=-1)
+    return (total - losses) / count.clip(2), (total + gain) / count
 
 
 def _tallies(
