@@ -103,13 +103,16 @@ def test_any_shared_unique_column_joins(files, cli, shared):
     assert (result["pairs"][0]["p"], "by position" in done.err) == (1, False)
 
 
-def test_a_join_by_position_says_so(files, cli):
-    assert (
-        "joined by position"
-        in cli(
-            "compare", "--gold", files("gold.csv", ["rewire_id", "label"]), files("a.csv", ["prediction"])
-        ).err
-    )
+def test_ids_under_another_name_join(files, cli):
+    ids, order = {"key": [f"x{n}" for n in range(150)]}, [*range(20, 150), *range(20)]
+    gold = files("gold.csv", ["rewire_id", "label"], rewire_id=ids["key"])
+    assert "0.961" in cli("compare", "--gold", gold, files("a.csv", ["key", "prediction"], order, **ids)).out
+
+
+@pytest.mark.parametrize("titles", [["prediction"], ["", "prediction"]])
+def test_a_join_by_position_says_so(files, cli, titles):
+    done = cli("compare", "--gold", files("gold.csv", ["rewire_id", "label"]), files("a.csv", titles))
+    assert "joined by position" in done.err and "0.961" in done.out
 
 
 def test_rival_joins_get_advice(files, advised):

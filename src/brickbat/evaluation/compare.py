@@ -156,16 +156,20 @@ def _read_predictions(name: str, options: ReadOptions, labels: Sequence[str]) ->
 
 
 def _keys(truth: _File, guesses: _File) -> Iterator[tuple[int, int]]:
-    """The pairs of columns that could join the files: their ids, and any that have one name."""
+    """The pairs of columns that could join the files: their ids, and any with one name or the same values."""
     ids = [id_column(it.table, it.options) for it in (truth, guesses)]
     if ids[0] is not None and ids[1] is not None:
         yield ids[0], ids[1]
-    asked = truth.options.id or "id" not in guesses.options.borrowed
-    if not asked and truth.table.has_header and guesses.table.has_header:
-        theirs = {name_key(name): at for at, name in enumerate(guesses.table.columns) if at != guesses.label}
-        for at, name in enumerate(map(name_key, truth.table.columns)):
-            if name in theirs and at != truth.label:
-                yield at, theirs[name]
+    if truth.options.id or "id" not in guesses.options.borrowed:
+        return
+    offered = {at: set(it) for at, it in enumerate(guesses.columns) if at != guesses.label}
+    for ours, column in enumerate(truth.columns):
+        # Any ranking has the values of a column that counts the rows.
+        values = set() if _counts_rows(column) else set(column)
+        for theirs, own in offered.items() if ours != truth.label else ():
+            named = name_key(truth.table.columns[ours]) == name_key(guesses.table.columns[theirs])
+            if (named and truth.table.has_header) or 2 * len(values & own) > len(guesses.labels):
+                yield ours, theirs
 
 
 def _joined(truth: _File, guesses: _File, rows: Sequence[int]) -> list[str]:
@@ -180,6 +184,8 @@ def _joined(truth: _File, guesses: _File, rows: Sequence[int]) -> list[str]:
         unique = len(set(wanted)) == len(wanted) and len(by_key) == len(offered)
         if unique and by_key.keys() >= set(wanted):
             joins[_counts_rows(offered), column_title(truth.table, ours)] = [by_key[key] for key in wanted]
+        elif _counts_rows(offered) and by_key.keys().isdisjoint(wanted):
+            continue  # A table's own row numbers are not ids.
         elif ours == ids and truth.columns[ours] != offered:
             faults.append(_id_fault(wanted, offered))
         elif ours == text and unique:
