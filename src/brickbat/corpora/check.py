@@ -1,15 +1,13 @@
 """The audit of training, test and extra data, before any training."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from brickbat.corpora.corpus import Corpus
-from brickbat.corpora.folds import families
 from brickbat.corpora.label_maps import map_labels
 from brickbat.corpora.labels import label_key
 from brickbat.corpora.loading import Source, load_data, load_extra, with_label_map
@@ -65,9 +63,14 @@ def class_sizes(corpus: Corpus, folds: int) -> Iterator[Finding]:
 
 def large_group(corpus: Corpus, folds: int) -> Iterator[Finding]:
     """A family that holds most of the rows fills one fold, whose model then has too little to learn from."""
-    family = families(corpus)
-    rows = np.flatnonzero(family == np.bincount(family).argmax()).tolist()
-    if len(rows) > len(corpus) * max(1 / 2, 3 / 2 / max(folds, 1)):
+    family: Sequence[object] = corpus.keys
+    if corpus.groups:
+        from brickbat.corpora.folds import families  # NumPy takes a fifth of a usual check's time to load.
+
+        family = families(corpus).tolist()
+    ((largest, size),) = Counter(family).most_common(1)
+    if size > len(corpus) * max(1 / 2, 3 / 2 / max(folds, 1)):
+        rows = [row for row, it in enumerate(family) if it == largest]
         joined = "one group, or joined to it by copies" if corpus.groups else "copies of one text"
         fix = (
             "Leave out --group, or name a column of smaller groups" if corpus.groups else "Remove the copies"

@@ -68,7 +68,8 @@ class Selection:
         rows = 0
         for rows, row in enumerate(self.rows(), 1):  # noqa: B007
             for column, append, read in readers:
-                append(read(row[column]))
+                cell = row[column]
+                append(cell if type(cell) is str and cell.isascii() else read(cell))
         skipped = set(self.skipped)
         return found | {"row": [str(it) for it in range(1, rows + len(skipped) + 1) if it not in skipped]}
 

@@ -86,6 +86,8 @@ def _write_delimited(separator: str, file: IO[bytes], columns: Sequence[str], ro
 
 
 def _delimited_cell(value: Any) -> str:
+    if type(value) is str and value.isascii():
+        return value if value[:1].isalnum() else guard(value)
     if isinstance(value, float):
         return "" if math.isnan(value) else str(value)
     return guard(cell_text(value))
