@@ -27,6 +27,7 @@ from brickbat.studies import (
     gain,
     make_recipe,
     p_value,
+    predict,
     present_tasks,
     present_tests,
     results_folder,
@@ -168,10 +169,6 @@ def level(results, name, task, profile):
     return build_model(runs["voters"], weighted)
 
 
-def predict(model, corpus):
-    return [model.labels[it] for it in model.predict(corpus.texts).chosen]
-
-
 def later_corpora(results, models, profile):
     """Table 4, and the predictions that the shared task asks for."""
     rows = []
@@ -195,7 +192,7 @@ def later_corpora(results, models, profile):
 
 
 def cascade(results, tasks, models):
-    joined = Cascade(tuple(models.values()), through=("OFF", "TIN"))
+    joined = Cascade.of(tuple(models.values()), through=("OFF", "TIN"))
     joined.write(results.folder / "model")
     deepest = {
         id_: it for task in tasks.values() for id_, it in zip(task.test.ids, task.test.labels, strict=True)

@@ -11,7 +11,7 @@ def test_text_stays_text():
     assert markdown_table(grid).splitlines()[2] == r"| \[a\]\_b\|\<i\> \\input{x} 5% | **0.8 ± 0.1** |"
     assert (
         r"{[}a]\_b\textbar{}\textless{}i\textgreater{} "
-        r"\textbackslash{}input\{x\} 5\% & \textbf{0.8 $\pm$ 0.1} \\" in latex_table(grid, "caption")
+        r"\textbackslash{}input\{x\} 5\% & \textbf{0.8 $\pm$ 0.1} \\" in latex_table(grid, "caption", "name")
     )
     assert plain_table([["a\x1b[2J", Bold("b")]]) == "a[2J  b *"
 

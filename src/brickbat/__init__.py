@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from brickbat.errors import InputError as InputError
     from brickbat.evaluation.audit import audit as audit
     from brickbat.evaluation.evaluate import evaluate as evaluate
-    from brickbat.inference.cascade import cascade as cascade
+    from brickbat.inference.chaining import cascade as cascade
     from brickbat.inference.prediction import predict_file as predict_file
     from brickbat.members.spec import member as member
     from brickbat.progress import show_progress as show_progress
@@ -27,7 +27,7 @@ _HOMES = {
     "InputError": "errors",
     "ReadOptions": "tables.options",
     "audit": "evaluation.audit",
-    "cascade": "inference.cascade",
+    "cascade": "inference.chaining",
     "evaluate": "evaluation.evaluate",
     "export": "training.distillation",
     "load": "classifier",

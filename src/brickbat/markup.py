@@ -49,7 +49,7 @@ def markdown_table(grid: Grid) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
-def latex_table(grid: Grid, caption: str, text_columns: int = 1) -> str:
+def latex_table(grid: Grid, caption: str, name: str, text_columns: int = 1) -> str:
     """A booktabs table. The first row is the header."""
     header, *rows = (
         " & ".join(
@@ -59,7 +59,13 @@ def latex_table(grid: Grid, caption: str, text_columns: int = 1) -> str:
         for row in grid
     )
     alignment = "l" * text_columns + "r" * (len(grid[0]) - text_columns)
-    opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{latex_text(caption)}}}"]
+    label = "-".join(re.findall("[a-z0-9]+", name.lower()))
+    opening = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{latex_text(caption)}}}",
+        rf"\label{{tab:{label}}}",
+    ]
     body = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     # A table that is too wide shrinks to fit, in a document that has graphicx.
     fit = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from importlib.resources import as_file, files
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from brickbat.corpora.corpus import Corpus
@@ -17,11 +17,13 @@ from brickbat.notes import Caveat, Note, tell
 from brickbat.outputs import RUN, write_record, writing_folder
 from brickbat.report.page import write_report
 from brickbat.report.scores import member_systems
+from brickbat.stats.breakdown import worse_slices
 from brickbat.stats.systems import Comparison, System
 from brickbat.stats.tables import write_tables
 from brickbat.storage import digest
 from brickbat.tables.options import AUTOMATIC, ReadOptions
 from brickbat.training.cross_validation import CrossValidation, all_systems
+from brickbat.training.findings import Breakdown, breakdowns, write_breakdowns
 from brickbat.training.fitting import Stopwatch, build_model, cross_validate, unused_members
 from brickbat.training.recipe import has_extras, make_recipe
 from brickbat.training.task import Task
@@ -35,6 +37,8 @@ class Result:
     #: Each member's weight in the saved model.
     weights: dict[str, float]
     notes: tuple[Note, ...]
+    #: By split.
+    breakdowns: dict[str, Breakdown]
 
 
 def demo_corpus() -> Corpus:
@@ -90,28 +94,35 @@ def write_run(
     """
     task, ensemble, stopwatch = run.task, comparison.systems[-1], stopwatch or Stopwatch()
     held_out, tested = ensemble.outcomes[0].out_of_fold, ensemble.outcomes[0].test
-    notes = tuple(dict.fromkeys((*task.notes(), *run.notes, *unused_members(run, ensemble))))
+    parts = breakdowns(run, ensemble)
+    worse = (note for it in parts.values() for note in worse_slices(it.slices, it.where))
+    notes = tuple(dict.fromkeys((*task.notes(), *run.notes, *unused_members(run, ensemble), *worse)))
     with stopwatch.stage("saving"):
         model = build_model(run, ensemble)
         model.write(folder / "model")
-        write_tables(folder, comparison, task.labels, [*notes, *run.count_notes()])
+        write_tables(
+            folder, comparison, task.labels, [*notes, *run.count_notes()], PurePath(task.corpus.name).stem
+        )
+        write_breakdowns(folder, parts)
         write_predictions(folder / "oof.csv", task.corpus, task.labels, held_out)
         write_predictions(
             folder / "predictions.csv", task.test or task.corpus, task.labels, tested or held_out
         )
         if texts:
             folds = run.rounds[0].folds + 1
-            rows = [StoredRows(task.corpus.texts, task.gold, held_out.leaning, folds)]
-            if task.test and tested:
-                rows.append(StoredRows(task.test.texts, task.test_gold, tested.leaning, folds[:0]))
+            rows = [StoredRows(task.corpus.texts, task.gold, held_out.leaning, folds, task.family)]
+            if task.test and tested and task.test_family is not None:
+                rows.append(
+                    StoredRows(task.test.texts, task.test_gold, tested.leaning, folds[:0], task.test_family)
+                )
             write_rows(folder, *rows)
     with stopwatch.stage("reporting"):
         mistakes = find_mistakes(task.corpus, task.labels, ensemble, member_systems(run, comparison))
         write_mistakes(folder, mistakes, texts)
-        write_report(folder, run, comparison, model.flagging, mistakes, notes, texts)
+        write_report(folder, run, comparison, model.flagging, mistakes, parts, notes, texts)
     record = _record(run, ensemble, [*notes, *run.count_notes()])
     write_record(folder / RUN, {**record, "seconds": stopwatch.seconds})
-    return Result(folder, comparison, record["vote"]["weights"], notes)
+    return Result(folder, comparison, record["vote"]["weights"], notes, parts)
 
 
 def _record(run: CrossValidation, system: System, notes: Sequence[str]) -> dict[str, Any]:

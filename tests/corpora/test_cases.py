@@ -78,8 +78,3 @@ def test_minus_one_marks_the_unscored_rows_of_a_test_set():
         "0": 7,
         "1": 5,
     }
-
-
-def test_several_labels_a_row_are_refused(cli):
-    done = cli("check", FOLDER / "doccano-two-labels.jsonl")
-    assert (done.status, "has several labels" in done.err) == (2, True)

@@ -32,6 +32,7 @@ COUNTS = {
     "ami2018-categories": (AMI_KINDS, {"train": (1014, 352, 179, 148, 92), "test": (141, 44, 140, 124, 11)}),
     "tweeteval-hate": ("0 1", {"train": (5217, 3783), "dev": (573, 427), "test": (1718, 1252)}),
     "tweeteval-offensive": ("0 1", {"train": (7975, 3941), "dev": (865, 459), "test": (620, 240)}),
+    "hatemojicheck": ("1 0", {"test": (2654, 1276)}),
     "hatecheck": ("hateful non-hateful", {"test": (2563, 1165)}),
     "jigsaw-toxic-sample": ("0 1", {"train": (908, 92), "dev": (923, 77)}),
     "solid-b-sample": ("TIN UNT", {"train": (40491, 10674), "dev": (2243, 591), "test": (2131, 562)}),
@@ -272,3 +273,11 @@ def test_a_users_own_lexicon(put, name, content):
 def test_an_unknown_lexicon_lists_the_known_ones():
     with pytest.raises(InputError, match='Did you mean "ldnoobw"'):
         load_lexicon("ldnobw")
+
+
+def test_edos_and_the_multilingual_suites(corpora):
+    tasks = [load_data(f"edos-{it}") for it in "abc"]
+    sizes = [(len(it.training), len(it.test), len(it.training.counts())) for it in tasks]
+    assert sizes == [(16000, 4000, 2), (3884, 970, 4), (3884, 970, 11)]
+    suites = {"ar": 3570, "de": 3645, "zh": 3378, "pt": 3691, "es": 3745}
+    assert {it: len(load_test(f"hatecheck-{it}")) for it in suites} == suites

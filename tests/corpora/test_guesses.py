@@ -60,7 +60,10 @@ def test_a_header_with_a_sign_of_its_own_is_certain(save, first):
         ("text,label,split\n" + CSV.replace("\n", ",train\n") + "hello there,fine,reserve\n", "a.csv", 13),
         ("text,label,split\n" + CSV.replace("\n", ",test\n"), "a.csv", 12),
         (
-            "\n".join(json.dumps(it | {"label": ["rude"] * (it["label"] == "rude")}) for it in RECORDS),
+            "\n".join(
+                json.dumps(it | {"label": [it["label"].replace("fine", "ok")] * (n < 6)})
+                for n, it in enumerate(RECORDS)
+            ),
             "a.jsonl",
             6,
         ),
@@ -88,11 +91,6 @@ def test_json_layouts(save, document):
 def test_no_structure_is_scored_as_text(save):
     with pytest.raises(InputError, match="holds a structure"):
         load_corpus(save([*RECORDS, {"text": [{"photo": "a.jpg"}], "label": "fine"}], "a.json"))
-
-
-def test_two_orders_of_the_same_labels_are_no_classes(save):
-    with pytest.raises(InputError, match="several labels"):
-        load_corpus(save(f'text,label\n{CSV}you fool,"rude,insult"\nyou oaf,"insult,rude"\n'))
 
 
 def test_minus_one_is_a_class_among_sentiments(save):

@@ -59,5 +59,24 @@ def test_without_the_cases_it_says_how_to_get_them(run, cli):
 
 def test_the_published_suite(run, corpora):
     result = brickbat.audit(run)
-    assert result.functions.keys() == FUNCTIONS.keys()
-    assert (len(FUNCTIONS), len(result.groups), result.overall.accuracy.rows) == (29, 7, 3728)
+    assert result.functions.keys() <= FUNCTIONS.keys()
+    assert (len(result.functions), len(result.groups), result.overall.accuracy.rows) == (29, 7, 3728)
+
+
+def test_the_suite_follows_the_model_s_language(posts, corpora, tmp_path):
+    run = brickbat.train(posts(), tmp_path, members="words", language="de", jobs=1).folder
+    german, emoji = brickbat.audit(run), brickbat.audit(run, suite="hatemojicheck")
+    assert (german.suite, german.overall.accuracy.rows, emoji.overall.hate_caught.rows) == (
+        "hatecheck-de",
+        3645,
+        2654,
+    )
+    assert len(emoji.groups) == 6 and emoji.functions.keys() <= FUNCTIONS.keys()
+    card = (run / "model" / "README.md").read_text(encoding="utf-8")
+    assert "## Multilingual HateCheck" in card and "## HatemojiCheck" in card
+
+
+def test_an_audit_at_a_threshold(run, made_up_cases):
+    loose, strict = (brickbat.audit(run, flag_share=it) for it in (0.99, 0.1))
+    assert loose.overall.false_alarms.value > strict.overall.false_alarms.value
+    assert "A probability of" in strict.notes[0]

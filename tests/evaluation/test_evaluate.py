@@ -66,7 +66,7 @@ def test_a_mistyped_label_column_is_named(run, cli, posts, save_csv, tmp_path):
     data = save_csv(tmp_path / "new.csv", posts(seed=1))
     for command in (["evaluate", run], ["check"], ["train", "--out", tmp_path / "run"]):
         assert 'no column "lable". Did you mean "label"?' in cli(*command, data, "--label", "lable").err
-        assert "given twice" in cli(*command, data, "--label", "label", "--label", "id").err
+        assert "given twice" in cli(*command, data, "--text", "text", "--text", "id").err
 
 
 def test_other_labels_need_a_map_and_no_labels_are_refused(run, cli, tmp_path):

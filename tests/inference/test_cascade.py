@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import brickbat
+from brickbat.corpora.corpus import Corpus
 from brickbat.inference.cascade import Cascade
 from brickbat.stats.systems import Predictions
 
@@ -62,13 +63,13 @@ def test_the_prediction_follows_each_level_s_own_decision(seed):
             priors=table.leaning.mean(0),
             about=SimpleNamespace(counts=dict.fromkeys(labels, 9)),
             calibrated=True,
-            predict=lambda rows: read.append(len(rows)) or table.take(rows),
+            predict=lambda rows, _: read.append(len(rows)) or table.take(rows),
             said=np.array(labels)[table.chosen],
             first=table.probabilities[:, 0],
         )
 
     a, b, c = level("NOT", "OFF"), level("TIN", "UNT"), level("GRP", "IND", "OTH")
-    cascade = Cascade((a, b, c), ("OFF", "TIN"))
+    cascade = Cascade((a, b, c), ("OFF", "TIN"), ("NOT", "UNT", *c.labels), None, None)
     found = cascade.predict(list(range(40)))
     expected = np.where(a.said == "NOT", a.said, np.where(b.said == "UNT", b.said, c.said))
     assert np.array(cascade.labels)[found.chosen].tolist() == expected.tolist()
@@ -93,13 +94,30 @@ def test_bad_steps_are_refused(runs, monkeypatch, steps, out, message):
     assert not (runs[0].parent / "new").exists()
 
 
-def test_what_a_cascade_cannot_do_points_to_its_levels(joined, cli, save_csv, posts, tmp_path):
-    data = save_csv(tmp_path / "posts.csv", posts(seed=1))
-    for command in (
-        ["evaluate", joined, data],
-        ["export", joined, "--out", tmp_path / "export"],
-        ["predict", joined, data, "--out", tmp_path / "out.csv", "--min-precision", 0.9],
-    ):
-        done = cli(*command)
-        assert done.status == 2 and "levels" in done.err
-    assert cli("evaluate", joined / "levels" / "1", data).status == 0
+def test_a_cascade_is_scored_as_deep_as_the_labels_go(joined, posts, cli, tmp_path):
+    first = brickbat.evaluate(joined, posts(seed=1), min_precision=0.8)
+    assert (first.f1, first.flagged.recall.value, first.reference) == ({"NOT": 1, "OFF": 1}, 1, None)
+    leaves = Corpus.of_texts(TEXTS[:3], ["NOT", "RUDE", "RUDE"])
+    assert brickbat.evaluate(joined, leaves).f1 == pytest.approx({"NOT": 1, "RUDE": 2 / 3, "SPAM": 0})
+    with pytest.raises(brickbat.InputError, match="trained on all these rows"):
+        brickbat.evaluate(joined, posts())
+    with pytest.raises(brickbat.InputError, match="labelled the same posts"):
+        brickbat.load(joined).flag(TEXTS, 0.8, "SPAM")
+    assert "levels" in cli("export", joined, "--out", tmp_path / "export").err
+
+
+def test_runs_on_the_same_posts_give_every_label_thresholds(posts, corpora, tmp_path):
+    corpus = posts(400, ("NOT", "NOT", "OFF", "SPAM"))
+    brickbat.train(corpus, tmp_path / "a", members="words", label_map={"OFF": "BAD", "SPAM": "BAD"})
+    brickbat.train(corpus, tmp_path / "b", members="words", label_map={"NOT": ""})
+    brickbat.cascade(tmp_path / "a", "BAD", tmp_path / "b", out=tmp_path / "both")
+    new = posts(200, ("NOT", "NOT", "OFF", "SPAM"), seed=1)
+    flags = brickbat.evaluate(tmp_path / "both", new, min_recall=0.9, flag="SPAM").flagged
+    assert flags.recall.value >= 0.9 and flags.precision.value == 1
+    assert brickbat.audit(tmp_path / "both", min_precision=0.9).labels == ("OFF", "SPAM")
+    assert "## HateCheck" in (tmp_path / "both" / "README.md").read_text("utf-8")
+    assert brickbat.load(tmp_path / "both").flag(["sale", "idiot", "kind"], flag_share=0.58).tolist() == [
+        True,
+        True,
+        False,
+    ]

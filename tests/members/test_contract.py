@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from brickbat.balance.losses import Loss
-from brickbat.corpora.targets import Examples
+from brickbat.corpora.targets import Examples, Targets
 from brickbat.inference.predictor import KINDS, TrainedMember
 from brickbat.members.member import Lesson
 from brickbat.members.spec import member
@@ -116,7 +116,7 @@ def test_saving_keeps_the_predictions_and_needs_no_pickle(trained, unseen, tmp_p
 
 def test_a_pool_of_one_fold_twice_is_that_fold(spec, trained, unseen, tmp_path):
     trained.models[0].checkpoint(tmp_path)
-    pooled = spec.pool([tmp_path, tmp_path], 3)
+    pooled = spec.pool([tmp_path, tmp_path], Targets.of([], 3))
     np.testing.assert_allclose(
         pooled.predict_proba(unseen.texts), trained.predict_proba(unseen.texts), atol=1e-9
     )

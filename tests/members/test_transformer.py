@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from brickbat import pretrained
-from brickbat.corpora.targets import Examples
+from brickbat.corpora.targets import Examples, Targets
 from brickbat.errors import BrickbatError, InputError
 from brickbat.inference import transformer as network_module
 from brickbat.inference.packing import EqualLengths, Packing, run_layers
@@ -104,7 +104,7 @@ def test_folds_can_be_averaged_by_probability(tiny_member, lesson, tmp_path):
         (tmp_path / str(number)).mkdir()
         fold.models[0].checkpoint(tmp_path / str(number))
     texts = lesson.examples.texts
-    pooled = spec.pool([tmp_path / "0", tmp_path / "1"], 2).predict_proba(texts)
+    pooled = spec.pool([tmp_path / "0", tmp_path / "1"], Targets.of([], 2)).predict_proba(texts)
     np.testing.assert_allclose(pooled, np.mean([fold.predict_proba(texts) for fold in folds], axis=0))
 
 

@@ -113,3 +113,14 @@ def test_a_study_without_its_corpora_says_so_and_writes_nothing(study, tmp_path,
         study("records.py")
     assert "needs one of olid-a" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_cross_corpus_uses_documented_names_and_leaves_out_seen_rows(study, read_csv):
+    out = study("cross_corpus.py", "olid", "edos")
+    assert [list(it) for it in read_csv(out / "matrix.csv")] == [["trained on", "olid-a", "edos-a"]] * 2
+    assert all(int(it["rows"]) + int(it["left out as seen"]) > 190 for it in read_csv(out / "cells.csv"))
+    script, manual = (
+        (ROOT / it).read_text("utf-8") for it in ("experiments/cross_corpus.py", "docs/studies.md")
+    )
+    assert re.findall("^(?:from|import) .*", script, re.MULTILINE) == ["from brickbat import studies"]
+    assert all(name in manual for name in re.findall(r"studies\.(\w+)", script))

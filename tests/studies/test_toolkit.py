@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 
 from brickbat import InputError
-from brickbat.corpora.targets import Targets
 from brickbat.markup import Bold
 from brickbat.studies import (
     against,
@@ -49,9 +48,7 @@ def test_a_holdout_trains_on_no_validation_or_test_row(repeated, empty_cache, mo
     for unit in units:
         assert not set(duplicate_keys(unit.lesson.examples.texts)) & set(duplicate_keys(unit.held_out))
     assert result.predictions.shape == (2, 60) and result.macro_f1(task.test_gold).min() > 0.9
-    flipped = hold_out(replace(task, test_targets=Targets.of(1 - task.test_gold, 2)), {"merged": recipe})[
-        "merged"
-    ]
+    flipped = hold_out(replace(task, test_gold=1 - task.test_gold), {"merged": recipe})["merged"]
     assert np.array_equal(flipped.predictions, result.predictions)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from brickbat.balance.losses import Loss
@@ -158,15 +159,18 @@ class Balance:
         """The power of the class priors that divides the probabilities. None: it is to be tuned."""
         return 0.0 if "none" in self else 1.0 if "threshold" in self else None
 
-    def loss(self, counts: Sequence[int]) -> Loss:
-        """The loss for training rows with these class counts."""
+    def loss(self, counts: Sequence[int], exclusive: bool = True) -> Loss:
+        """The loss for training rows with these counts: of classes, or of each label's no and yes."""
         gamma = next((self.parameter(method, "gamma") for method in _FOCAL if method in self), 0.0)
         if not any(method in self for method in _WEIGHTED):
             return Loss(gamma=gamma)
-        weights = self.alpha(len(counts)) or [1 / max(count, 1) for count in counts]
+        rows = np.reshape(counts, (-1, len(counts) if exclusive else 2))
+        weights = np.asarray(self.alpha(rows.shape[1]) or 1 / rows.clip(1))
         # A mean of 1 over the rows keeps the learning rate's meaning.
-        mean = sum(weight * count for weight, count in zip(weights, counts, strict=True)) / sum(counts)
-        return Loss(tuple(float(weight / mean) for weight in weights), gamma)
+        mean = (weights * rows.clip(1e-9)).sum(axis=1, keepdims=True) / rows.clip(1e-9).sum(
+            axis=1, keepdims=True
+        )
+        return Loss(tuple((weights / mean).ravel().tolist()), gamma)
 
     def alpha(self, classes: int) -> tuple[float, ...] | None:
         """The class weights that the user gave, if any. They must be one per class."""

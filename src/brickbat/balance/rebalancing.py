@@ -10,6 +10,7 @@ from typing import Any
 
 from brickbat.balance.plan import METHODS, Balance
 from brickbat.corpora.targets import Examples
+from brickbat.errors import InputError
 from brickbat.text.keys import duplicate_keys
 
 
@@ -107,10 +108,16 @@ class Sieve:
         return rows
 
 
-def check_balance(balance: Balance, resources: Resources, classes: int) -> None:
+def check_balance(balance: Balance, resources: Resources, classes: int, exclusive: bool = True) -> None:
     """Raise InputError, before any training, for a remedy that could not work."""
-    balance.alpha(classes)
+    balance.alpha(classes if exclusive else 2)
     for method in balance.names:
+        if METHODS[method].apply and not exclusive:
+            others = ", ".join(name for name, it in METHODS.items() if not it.apply)
+            raise InputError(
+                f"--balance {method} adds or removes the rows of one class, and these posts can have several "
+                f"labels. Choose from: {others}."
+            )
         if check := METHODS[method].check:
             _function(check)(balance.settings(method), resources)
 
@@ -128,7 +135,7 @@ def rebalance(
 
     A generated text is dropped if its duplicate key is in `forbidden`.
     """
-    if not rows:
+    if not rows or not rows.targets.exclusive:
         return rows, {}
     steps = _steps(balance, default_ratio(rows.targets.counts()))
     result = rows

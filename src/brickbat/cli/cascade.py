@@ -11,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from brickbat.inference.cascade import cascade
+    from brickbat.inference.chaining import cascade
 
     labels = cascade(*arguments.steps, out=arguments.out)
     print(f"{arguments.out} predicts {', '.join(labels)}. Use it with `brickbat predict`.")

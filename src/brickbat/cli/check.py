@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--folds", type=int, default=5, help="the folds that each class must fill (default: 5)"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
-    add_read_options(parser, LABEL_MAP)
+    add_read_options(parser, LABEL_MAP, slices=True)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -46,15 +46,23 @@ def _described(report: "Report") -> str:
 
 def _corpus_lines(role: str, corpus: "Corpus") -> list[str]:
     from brickbat.corpora.check import imbalance_ratio
+    from brickbat.corpora.label_sets import UNKNOWN
     from brickbat.notes import count_rows
 
     counts, ratio = corpus.counts(), imbalance_ratio(corpus)
     names = {it: f"{it} ({corpus.meanings[it][0]})" if corpus.meanings.get(it) else it for it in counts}
+    unknown = {
+        it: f"  ({rows:,} unknown)" for it, rows in corpus.counts(UNKNOWN).items() if corpus.names and rows
+    }
     width = max(map(len, names.values()), default=0)
     return [
         f"{role}: {corpus.name}, {count_rows(len(corpus))}"
+        + ", several labels a post" * (not corpus.exclusive)
         + (f", imbalance ratio {ratio:.1f}" if ratio else ""),
-        *(f"  {names[it]:<{width}} {count:>9,} {count / len(corpus):>6.1%}" for it, count in counts.items()),
+        *(
+            f"  {names[it]:<{width}} {count:>9,} {count / len(corpus):>6.1%}{unknown.get(it, '')}"
+            for it, count in counts.items()
+        ),
         *(f"  {note.removeprefix(f'{corpus.name}: ')}" for note in corpus.notes),
         "",
     ]

@@ -14,10 +14,10 @@ LABEL_MAP = (
 )
 _COLUMNS = {
     "text": "the column of texts (default: found by name or content)",
-    "label": "the column of labels (default: found by name or content)",
+    "label": "the column of labels, or several of 0 and 1 as a,b,c (default: found by name or content)",
     "id": "the column of ids (default: found by name, else rows are numbered)",
     "group": "rows with the same value in this column share a fold, and a side of the test split",
-    "split": "the column that says train, dev or test, or none (default: one called split)",
+    "split": "the column that says train, dev or test, or none (default: one that holds only such words)",
 }
 
 
@@ -28,7 +28,7 @@ class _ForAFile(argparse.Action):
         namespace.reading = [*namespace.reading, (self.dest, value)]
 
 
-def add_read_options(parser: argparse.ArgumentParser, label_map: str = "") -> None:
+def add_read_options(parser: argparse.ArgumentParser, label_map: str = "", slices: bool = False) -> None:
     parser.set_defaults(reading=[])
     group = parser.add_argument_group("reading files", "A COLUMN is a name, or a number from 1.")
     add = partial(group.add_argument, action=_ForAFile, default=argparse.SUPPRESS)
@@ -43,6 +43,13 @@ def add_read_options(parser: argparse.ArgumentParser, label_map: str = "") -> No
     )
     if label_map:
         add("--label-map", metavar="A=B,C=", help=label_map)
+        add("--annotator", metavar="COLUMN", help="who voted, in a file with a row for each vote")
+    if slices:
+        add(
+            "--by",
+            metavar="COLUMN",
+            help="also give scores for each value of this column, such as a language",
+        )
     add("--sheet", metavar="NAME", help="a workbook's sheet, or a JSON document's list")
     add("--header", choices=("yes", "no"), help="whether the first row names the columns (default: detected)")
     add("--encoding", help="default: detected")
@@ -67,11 +74,10 @@ def read_options(arguments: argparse.Namespace, *sources: str | None) -> ReadOpt
             from brickbat.corpora.label_maps import parse_label_map
 
             own[name] = own.get(name, {}) | parse_label_map(value)
+        elif name == "label" and name in own:
+            own[name] = (*([own[name]] if isinstance(own[name], str) else own[name]), value)
         elif name in own:
-            several = " A model learns one column of labels." * (name == "label")
-            raise InputError(
-                f"--{name} is given twice.{several} Keep one, or put --for FILE before the other."
-            )
+            raise InputError(f"--{name} is given twice. Keep one, or put --for FILE before the other.")
         else:
             own[name] = value == "yes" if name == "header" else value
     return ReadOptions(**by_file.pop(""), files={name: ReadOptions(**it) for name, it in by_file.items()})
@@ -84,21 +90,26 @@ def mapped_options(arguments: argparse.Namespace, *sources: str | None) -> dict[
 
 
 def number(text: str) -> float:
-    value = float(text.replace(",", "."))
+    value = float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
     if not math.isfinite(value):
         raise ValueError(text)
     return value
 
 
-def add_flag_option(parser: argparse.ArgumentParser, meaning: str) -> None:
-    parser.add_argument("--flag", action="append", default=[], metavar="LABEL", help=meaning)
-
-
-def add_precision_options(parser: argparse.ArgumentParser, effect: str) -> None:
-    parser.add_argument(
-        "--min-precision",
-        type=number,
-        metavar="SHARE",
-        help=f"such as 0.9: {effect}, at the threshold that reached this precision out of fold",
+def add_queue_options(parser: argparse.ArgumentParser, effect: str) -> None:
+    about = f"These {effect}, at a threshold that was chosen out of fold. They can be combined."
+    add = parser.add_argument_group("review queues", about).add_argument
+    add("--min-precision", type=number, metavar="SHARE", help="such as 0.9: this many of the flags are right")
+    add("--min-recall", type=number, metavar="SHARE", help="such as 0.9: this much of the abuse is caught")
+    add("--flag-share", type=number, metavar="SHARE", help="such as 0.05: no more of the posts are flagged")
+    add(
+        "--flag",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="the label to catch (default: all that are not harmless)",
     )
-    add_flag_option(parser, "the label that --min-precision is for (default: all that are not harmless)")
+
+
+def queue_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("min_precision", "min_recall", "flag_share", "flag")}

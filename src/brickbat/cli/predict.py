@@ -2,7 +2,7 @@
 
 import argparse
 
-from brickbat.cli.options import add_precision_options, add_read_options, read_options
+from brickbat.cli.options import add_queue_options, add_read_options, queue_options, read_options
 from brickbat.notes import Note, tell
 
 
@@ -17,7 +17,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=".csv, .tsv, .jsonl, .xlsx, .parquet, or - for standard output",
     )
-    add_precision_options(parser, "add a column `flagged`")
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="A,B",
+        help="write only these columns, such as id,prediction",
+    )
+    add_queue_options(parser, "add a column `flagged`")
     add_read_options(parser)
 
 
@@ -30,8 +37,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.data,
         arguments.out,
         read_options(arguments, arguments.data),
-        min_precision=arguments.min_precision,
-        flag=arguments.flag,
+        keep=arguments.keep,
+        **queue_options(arguments),
     )
     if arguments.out != "-":
         tell(Note(f"Wrote {count_rows(rows)} to {arguments.out}."))

@@ -93,7 +93,7 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         help="apertium (default), opus-mt, hf:OUT+BACK, libre:URL, deepl, google, mymemory",
     )
     add("--pivots", default="", metavar="A,B", help="the languages to translate through, in order")
-    add_read_options(parser, LABEL_MAP)
+    add_read_options(parser, LABEL_MAP, slices=True)
 
 
 def setting(text: str) -> tuple[str, Any]:
@@ -121,17 +121,23 @@ def run(arguments: argparse.Namespace) -> None:
 def _print(result: "Result") -> None:
     from brickbat.markup import plain_table
     from brickbat.notes import caveats
+    from brickbat.stats.breakdown import labels_grid, slices_grid
     from brickbat.stats.tables import systems_grid
 
     header, *rows = systems_grid(result.comparison)
     weights = {name: f"{weight:.2f}" for name, weight in result.weights.items()}
     print(f"\n{plain_table([[*header, 'weight'], *([*row, weights.get(row[0], '')] for row in rows)])}")
     print("\nMacro-F1. * marks the best system, and all that are not significantly worse.")
+    part = list(result.breakdowns.values())[-1]
+    if not result.comparison.systems[-1].outcomes[0].out_of_fold.exclusive:
+        print(f"\nEach label, {part.where}:\n{plain_table(labels_grid(part.labels))}")
+    for part in (it for it in result.breakdowns.values() if it.slices):
+        print(f"\nEach slice, {part.where}:\n{plain_table(slices_grid(part.slices))}")
     for caveat in caveats(result.notes):
         print(caveat)
     written = {
         "report.html": "start here: the results in plain words, with charts",
-        "scores.csv": "all scores, with each fold's in folds.csv",
+        "scores.csv": "all scores, with each fold's in folds.csv and each label's in labels.csv",
         "significance.md": "the tests, also as .tex and .csv",
         "predictions.csv": "predictions, with the out-of-fold ones in oof.csv",
         "mistakes.csv": "confident mistakes, and likely wrong labels",

@@ -21,6 +21,7 @@ class Part:
     id: str | None = None
     text: str | None = None
     label: str | None = None
+    annotator: str | None = None
     group: str | None = None
     encoding: str | None = None
     split: str | None = None
@@ -70,9 +71,9 @@ class Entry:
     def kind(self) -> str:
         return "lexicon" if "words" in self.parts else "corpus"
 
-    def part_files(self) -> list[str]:
+    def paths(self) -> tuple[Path, ...]:
         parts = chain.from_iterable(self.parts.values())
-        return [it for part in parts for it in (part.file, part.labels_file) if it]
+        return tuple(self.root / it for part in parts for it in (part.file, part.labels_file) if it)
 
     def missing_files(self, *splits: str) -> list[str]:
         """The absent files of `splits`, or of the whole entry."""

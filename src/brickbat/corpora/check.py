@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from brickbat.corpora.corpus import Corpus
-from brickbat.corpora.label_maps import map_labels
-from brickbat.corpora.labels import label_key
+from brickbat.corpora.label_maps import map_labels, typed_map
+from brickbat.corpora.label_sets import NO, UNKNOWN, YES
+from brickbat.corpora.labels import label_key, labels_text
 from brickbat.corpora.loading import Source, load_data, load_extra, with_label_map
+from brickbat.corpora.votes import Agreement, agreement
 from brickbat.errors import InputError
 from brickbat.notes import count_rows
 from brickbat.tables.options import AUTOMATIC, ReadOptions
@@ -34,9 +36,22 @@ class Finding:
 
 
 def imbalance_ratio(corpus: Corpus) -> float | None:
-    """The largest class's size over the smallest's."""
-    counts = corpus.counts().values()
-    return max(counts) / min(counts) if counts else None
+    """The largest class's size over the smallest's. Of several labels, that of the least even one."""
+    counts = list(corpus.counts().values())
+    sides = [counts] if corpus.exclusive else zip(counts, corpus.counts(NO).values(), strict=True)
+    return max((max(it) / min(it) for it in sides if it and min(it)), default=None)
+
+
+def one_sided(corpus: Corpus) -> Iterator[Finding]:
+    """Each of several labels needs rows that have it, and rows that are known to lack it."""
+    for answer, cause in ((YES, "no row has"), (NO, "a blank is unknown, and no row has a 0 for")):
+        if lacking := [name for name, rows in corpus.counts(answer).items() if corpus.names and not rows]:
+            drop = AUTOMATIC.typed("label-map", typed_map(dict.fromkeys(lacking, "")))
+            message = (
+                f"{cause} {labels_text(lacking)}, so it cannot be learnt. Label such rows or, "
+                f"to go without it, add {drop}"
+            )
+            yield Finding("one-class", "warning", corpus.name, len(corpus), message[0].upper() + message[1:])
 
 
 def class_sizes(corpus: Corpus, folds: int) -> Iterator[Finding]:
@@ -44,12 +59,13 @@ def class_sizes(corpus: Corpus, folds: int) -> Iterator[Finding]:
     if not counts:
         message = "Has no labels, so it can be predicted but not trained on. If it has some, give --label."
         yield Finding("no-labels", "warning", corpus.name, len(corpus), message)
-    if len(counts) == 1:
+    yield from one_sided(corpus)
+    if len(counts) == 1 and corpus.exclusive:
         message = f"Every row is labelled {corpus.labels[0]}. Training needs two classes or more."
         yield Finding("one-class", "warning", corpus.name, len(corpus), message)
     for label, count in counts.items():
         if count < folds:
-            rows = [row for row, it in enumerate(corpus.labels) if it == label]
+            rows = corpus.rows_with(label)
             message = (
                 f"of {label} cannot fill {folds} folds. Add rows, merge or drop the class, or lower --folds."
             )
@@ -58,6 +74,8 @@ def class_sizes(corpus: Corpus, folds: int) -> Iterator[Finding]:
         message = (
             f"The largest class is {ratio:.1f} times the smallest. Read macro-F1, and consider --balance."
         )
+        if not corpus.exclusive:
+            message = f"A label's rows are as uneven as {ratio:.1f} to 1. Read each label's own scores."
         yield Finding("imbalance", "note", corpus.name, min(counts.values()), message)
 
 
@@ -104,7 +122,10 @@ def duplicates(corpus: Corpus) -> Iterator[Finding]:
     if corpus.labels:
         disputed = {keys[row] for row in repeats if corpus.labels[row] != corpus.labels[first[keys[row]]]}
         rows = [row for row, key in enumerate(keys) if key in disputed]
-        message = f"whose text also occurs with another label ({len(disputed):,} different). Review them."
+        fix = (
+            "If each row is a vote, add --annotator COLUMN." if len(rows) > len(keys) / 10 else "Review them."
+        )
+        message = f"whose text also occurs with another label ({len(disputed):,} different). {fix}"
         yield from _about("conflicting-labels", "warning", corpus, rows, message)
 
 
@@ -123,7 +144,7 @@ def overlap(corpus: Corpus, other: Corpus, consequence: str, same_labels: bool) 
 def unknown_labels(test: Corpus, training: Corpus) -> Iterator[Finding]:
     known = set(map(label_key, training.counts()))
     unknown = [label for label in test.counts() if known and label_key(label) not in known]
-    rows = [row for row, label in enumerate(test.labels) if label in unknown]
+    rows = sorted({row for label in unknown for row in test.rows_with(label)})
     message = f"labelled {' or '.join(unknown)}, which {training.name} never is. See --label-map."
     yield from _about("unknown-labels", "warning", test, rows, message)
 
@@ -142,12 +163,15 @@ class Report:
     test: Corpus | None
     extras: tuple[Corpus, ...]
     findings: tuple[Finding, ...]
+    #: Of the training rows' annotators.
+    agreement: dict[str, Agreement]
 
     def as_json(self) -> dict[str, Any]:
         return _summary(self.training) | {
             "test": None if self.test is None else _summary(self.test),
             "extra": [_summary(extra) for extra in self.extras],
             "findings": [asdict(finding) for finding in self.findings],
+            "agreement": {name: asdict(it) for name, it in self.agreement.items()},
         }
 
 
@@ -171,7 +195,7 @@ def check(
         found += _extra_findings(extra, training, tested, label_map or {})
     for first, second in combinations(others, 2):
         found += overlap(second, first, "Such rows would count twice.", same_labels=False)
-    return Report(training, tested, tuple(others), tuple(found))
+    return Report(training, tested, tuple(others), tuple(found), agreement(loaded.every_row))
 
 
 def _test_findings(test: Corpus, training: Corpus) -> Iterator[Finding]:
@@ -208,6 +232,8 @@ def _summary(corpus: Corpus) -> dict[str, Any]:
         "name": corpus.name,
         "rows": len(corpus),
         "labels": corpus.counts(),
+        "multi_label": not corpus.exclusive,
+        "unknown": {} if corpus.exclusive else corpus.counts(UNKNOWN),
         "imbalance_ratio": imbalance_ratio(corpus),
         "notes": list(corpus.notes),
     }

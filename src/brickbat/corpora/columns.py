@@ -41,6 +41,29 @@ def text_column(table: Table, options: ReadOptions) -> int:
     return _only(table, "text", _text_candidates(table, options), options)
 
 
+def label_columns(table: Table, options: ReadOptions) -> list[int]:
+    """The 0/1 columns of `--label a,b,c` that this file has. Empty where it names one column, or none."""
+    return (
+        listed_columns(table, options.label or (), "label", options) if _names_several(table, options) else []
+    )
+
+
+def listed_columns(table: Table, wanted: str | Sequence[str], option: str, options: ReadOptions) -> list[int]:
+    """Columns in a list, or joined by commas. A column's own name may hold one."""
+    given = [wanted] if isinstance(wanted, str) else map(str, wanted)
+    names = [
+        name for it in given for name in ([it] if _matching(table, it) else it.split(",")) if name.strip()
+    ]
+    found = (named_column(table, name.strip(), option, options) for name in names)
+    return list(dict.fromkeys(column for column in found if column is not None))
+
+
+def _names_several(table: Table, options: ReadOptions) -> bool:
+    if isinstance(options.label, str):
+        return "," in options.label and not _matching(table, options.label)
+    return isinstance(options.label, Sequence)
+
+
 def label_column(table: Table, options: ReadOptions) -> int:
     if (found := find_label_column(table, options)) is not None:
         return found
@@ -104,10 +127,31 @@ def id_column(table: Table, options: ReadOptions) -> int | None:
     return 0 if could_be and all(_CODE.fullmatch(it[:80]) for it in table.values(0)) else None
 
 
+def post_column(table: Table, options: ReadOptions, text: int) -> int:
+    """In a file of votes, the id that one post's rows share."""
+    if (asked := asked_column(table, "id", options)) is not None:
+        return asked
+    rows, free = [row for row in table.sample if row[text].strip()], _free_columns(table, options)
+    texts = len({row[text] for row in rows})
+    for column in (it for tier in names.ID for it in _by_name(table, [tier], free)):
+        ids = len({row[column] for row in rows})
+        # An id that is on every row once, while the texts come again and again, numbers the votes.
+        if ids == len({(row[column], *row[text].split()) for row in rows}) and (
+            ids < len(rows) or texts > 0.9 * ids
+        ):
+            return column
+    raise InputError(
+        f"{table.name}: --annotator needs an id that says which post each vote is on, and no column is one. "
+        f"Name it with --id or, if the same text is always the same post, add {options.typed('id', text + 1)}"
+    )
+
+
 def asked_column(table: Table, role: str, options: ReadOptions) -> int | None:
     """The column that the option `role` names, if it names one that this file has or must have."""
     wanted = getattr(options, role)
-    return None if wanted is None else named_column(table, wanted, role, options)
+    if wanted is None or (role == "label" and _names_several(table, options)):
+        return None
+    return named_column(table, wanted, role, options)
 
 
 def named_column(table: Table, wanted: str, option: str, options: ReadOptions) -> int | None:
@@ -148,7 +192,7 @@ def _matching(table: Table, wanted: str) -> list[int]:
 
 
 def _free_columns(table: Table, options: ReadOptions) -> list[int]:
-    asked = (options.text, options.label, options.id)
+    asked = (options.text, *options.label_names(), options.id, options.annotator)
     taken = {column for wanted in asked if wanted for column in _matching(table, wanted)}
     return [it for it in range(len(table.columns)) if it not in taken and not table.holds_objects(it)]
 
@@ -200,7 +244,7 @@ def _categorical_columns(table: Table, options: ReadOptions, free: list[int]) ->
         return free if not table.has_header and _is_categorical(values) and not _prose_length(values) else []
     named = asked_column(table, "text", options) is not None
     texts = [] if named else [it for it in _text_candidates(table, options) if _is_text(table, it)]
-    asked = filter(None, (options.group, options.split, *options.where))
+    asked = filter(None, (options.group, options.split, options.by, *options.where))
     taken = {*texts, id_column(table, options), *(it for name in asked for it in _matching(table, name))}
     rest = [it for it in free if it not in taken and table.values(it) and not _is_bookkeeping(table, it)]
     repeating = [it for it in rest if _is_categorical(table.values(it))]
@@ -251,3 +295,8 @@ def find_text_column(table: Table, options: ReadOptions) -> int | None:
     if (asked := asked_column(table, "text", options)) is not None:
         return asked
     return next(iter(_by_name(table, names.TEXT, _free_columns(table, options))), None)
+
+
+def column_title(table: Table, column: int) -> str:
+    name = table.columns[column].strip()
+    return shown(name) if table.has_header and name else f"column {column + 1}"

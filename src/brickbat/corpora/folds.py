@@ -4,6 +4,7 @@ import numpy as np
 
 from brickbat.arrays import Integers
 from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.label_sets import NO, YES
 
 
 def families(corpus: Corpus) -> Integers:
@@ -26,14 +27,18 @@ def families(corpus: Corpus) -> Integers:
     )[1]
 
 
-def assign_folds(labels: Integers, family: Integers, folds: int, seed: int) -> Integers:
+def assign_folds(gold: Integers, family: Integers, folds: int, seed: int) -> Integers:
     """Each row's fold. Families go, largest first, to the fold that most lacks their classes.
 
     scikit-learn's StratifiedGroupKFold has the same aim, and takes twenty times as long.
     """
-    counts = np.zeros((family.max() + 1, labels.max() + 1))
-    np.add.at(counts, (family, labels), 1)
-    sizes = counts.sum(axis=1)
+    # Each of several labels counts as two classes. The rarest weigh most, as in iterative stratification.
+    classes = (
+        gold[:, None] == np.arange(gold.max() + 1) if gold.ndim == 1 else np.hstack([gold == YES, gold == NO])
+    )
+    counts, sizes = np.zeros((family.max() + 1, classes.shape[1])), np.bincount(family)
+    rows_in, columns = np.nonzero(classes)
+    np.add.at(counts, (family[rows_in], columns), 1)
     shares = counts / np.maximum(counts.sum(axis=0), 1)
     order = np.random.default_rng(seed).permutation(len(counts))
     load = np.zeros((folds, counts.shape[1]))

@@ -13,6 +13,10 @@ _HARMLESS_NAME = re.compile(
 )
 
 
+def has_harmless_name(label: str) -> bool:
+    return bool(_HARMLESS_NAME.fullmatch(label_key(label)))
+
+
 def harmless_labels(corpus: Corpus, asked: str | Sequence[str] = ()) -> tuple[str, ...]:
     """Those that the user names, else the catalogue's, else those with a usual name. There may be none."""
     labels = list(corpus.counts())
@@ -23,7 +27,7 @@ def harmless_labels(corpus: Corpus, asked: str | Sequence[str] = ()) -> tuple[st
     def is_harmless(label: str) -> bool:
         if meanings := corpus.meanings.get(label):
             return any(it == "harmless" or it.startswith("not-") for it in meanings)
-        return label_key(label) in usual or bool(_HARMLESS_NAME.fullmatch(label_key(label)))
+        return label_key(label) in usual or has_harmless_name(label)
 
     if names := [asked] if isinstance(asked, str) else list(asked):
         found = {named_label(labels, str(name), "label for --harmless") for name in names}
@@ -35,12 +39,14 @@ def harmless_labels(corpus: Corpus, asked: str | Sequence[str] = ()) -> tuple[st
 
 
 def harmful_labels(corpus: Corpus, harmless: Collection[str]) -> tuple[str, ...]:
-    """The others, or of those the ones that the catalogue calls offensive. Empty if nothing is harmless."""
-    others = [label for label in corpus.counts() if harmless and label not in harmless]
+    """The others, or of those the ones that the catalogue calls offensive. None if no class is harmless."""
+    others = [label for label in corpus.counts() if (harmless or corpus.names) and label not in harmless]
     return tuple([label for label in others if "offensive" in corpus.meanings.get(label, ())] or others)
 
 
-def chosen_labels(labels: Sequence[str], asked: str | Sequence[str], usual: Sequence[str]) -> tuple[str, ...]:
+def chosen_labels(
+    labels: Sequence[str], asked: str | Sequence[str], usual: Sequence[str], exclusive: bool = True
+) -> tuple[str, ...]:
     """The labels of `--flag`, in the model's spelling and order, or else the `usual` ones."""
     names = [asked] if isinstance(asked, str) else map(str, asked)
     chosen = {named_label(labels, name, "label for --flag") for name in names}
@@ -49,6 +55,6 @@ def chosen_labels(labels: Sequence[str], asked: str | Sequence[str], usual: Sequ
             f"None of this model's labels ({', '.join(labels)}) is known to be harmless. "
             "Name the one to flag with --flag LABEL."
         )
-    if len(chosen) == len(labels):
+    if exclusive and len(chosen) == len(labels):
         raise InputError("--flag names every label, which would flag every post. Leave one out.")
     return tuple(label for label in labels if label in (chosen or usual))

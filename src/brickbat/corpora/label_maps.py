@@ -3,10 +3,14 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from types import MappingProxyType
 
 from brickbat.corpora.corpus import Corpus
-from brickbat.corpora.labels import label_key, unify_spellings
+from brickbat.corpora.harm import harmless_labels
+from brickbat.corpora.label_sets import NO, NO_LABELS, UNKNOWN, YES, label_set, renamed_set
+from brickbat.corpora.labels import label_key, labels_text, unify_spellings
+from brickbat.corpora.votes import with_votes
 from brickbat.errors import InputError
 from brickbat.notes import Note
 from brickbat.tables.cells import shown
@@ -47,8 +51,15 @@ def map_labels(
     With `only`, just the rows that get one of those labels are kept, and a catalogue label without a
     counterpart is counted in `notes` in place of being refused.
     """
-    counts = extra.counts()
     explicit = {label_key(source): wanted for source, wanted in label_map.items()}
+    if not target.exclusive:
+        return _among_several(extra, target, explicit)
+    if not extra.exclusive:
+        raise InputError(
+            f"{extra.name}: a post can have several labels here, and has one in {target.name}. "
+            "Give it one column of classes, and name that with --label."
+        )
+    counts = extra.counts()
     mapped = {label: _counterpart(label, extra, target, explicit) for label in counts}
     unmapped = [label for label in counts if mapped[label] is None]
     comparable = bool(extra.meanings and (target.meanings or any(mapped.values())))
@@ -59,19 +70,90 @@ def map_labels(
     for label, to in mapped.items():
         if label not in wanted:
             extra = _without(extra, label, reasons.get(to, "which no small class needs"))
-    return replace(_renamed(extra, wanted), meanings=target.meanings)
+    outvoted = (label for label in every_label(extra) if label not in mapped)
+    extra = _renamed(
+        extra, {it: _counterpart(it, extra, target, explicit) or _DROP for it in outvoted} | wanted
+    )
+    return replace(extra, meanings=target.meanings).leaving_out(
+        (not it for it in extra.labels), "whose votes tie"
+    )
+
+
+def _among_several(extra: Corpus, target: Corpus, explicit: Mapping[str, str]) -> Corpus:
+    """A label of the target's that `extra` has no counterpart for is unknown in all its rows."""
+    by_name, harmless = {label_key(it): it for it in target.names}, harmless_labels(extra)
+    mapped: dict[str, str | None] = {}
+    for label in extra.counts():
+        if (wanted := explicit.get(label_key(label))) is not None:
+            mapped[label] = wanted if wanted == NO_LABELS else _counterpart(label, extra, target, explicit)
+        else:
+            # Only its own meaning serves: a post that is not hate may still be offensive.
+            name = by_name.get(next(iter(extra.meanings.get(label, ())), label_key(label)))
+            mapped[label] = (
+                name or by_name.get(label_key(label)) or (NO_LABELS if label in harmless else None)
+            )
+    if None in mapped.values() or not set(mapped.values()) & set(target.names):
+        raise _unmapped_error(extra, target, mapped)
+    renames = {label: to or _DROP for label, to in mapped.items()}
+    if extra.exclusive:
+        for label in (label for label, to in renames.items() if to == _DROP):
+            extra = _without(extra, label, "as --label-map asks")
+        names = tuple(renames)
+        # A public corpus's classes are degrees: a post that it calls hate is not known to be free of insult.
+        others = {own: UNKNOWN if extra.meanings and renames[own] != NO_LABELS else NO for own in names}
+        sets = {own: label_set(names, [YES if it == own else others[own] for it in names]) for own in names}
+        extra = replace(extra, labels=tuple(map(sets.__getitem__, extra.labels)), names=names, votes=())
+    extra = _renamed(extra, {label: _DROP if to == NO_LABELS else to for label, to in renames.items()})
+    if absent := [name for name in target.names if name not in extra.names]:
+        extra = extra.noting(
+            Note(f"{extra.name}: says nothing of {labels_text(absent)}, which stays unknown there.")
+        )
+    extra = relabelled(extra, {}, target.names)
+    return replace(extra, meanings=target.meanings).leaving_out(
+        (not it for it in extra.labels), "without a label"
+    )
+
+
+def every_label(corpus: Corpus) -> list[str]:
+    """With those that are only ever outvoted."""
+    return list(corpus.names or sorted({*corpus.labels, *chain.from_iterable(set(corpus.votes))}))
+
+
+def relabelled(corpus: Corpus, renames: Mapping[str, str], names: Sequence[str] = ()) -> Corpus:
+    """With new names for labels, in the votes and shares too. `names` are the several labels to end with."""
+    if all(old == new for old, new in renames.items()) and tuple(names) in ((), corpus.names):
+        return corpus
+    renames = {
+        label: renames.get(label, label)
+        for label in (*every_label(corpus), *(renames if corpus.exclusive else ()))
+    }
+    new = renames
+    if not corpus.exclusive:
+        names = tuple(names or dict.fromkeys(filter(None, renames.values())))
+        if not names:
+            raise InputError(f"{corpus.name}: --label-map drops every label. Keep one.")
+        new = {
+            it: renamed_set(it, renames, names) for it in {*corpus.labels, *chain.from_iterable(corpus.votes)}
+        }
+        corpus = replace(corpus, names=names)
+    if corpus.votes:
+        return with_votes(corpus, [[new[vote] for vote in own] for own in corpus.votes])
+    # Shares of merged labels may overlap, so those labels go by their 0 or 1.
+    single = {old: to for old, to in renames.items() if to and list(renames.values()).count(to) == 1}
+    shares = tuple({single[it]: share for it, share in own.items() if it in single} for own in corpus.shares)
+    return replace(corpus, labels=tuple(map(new.__getitem__, corpus.labels)), shares=shares)
 
 
 def rename_labels(corpus: Corpus, label_map: Mapping[str, str], known: Sequence[str] = ()) -> Corpus:
     """With labels renamed, merged and dropped. A merged label keeps the meanings that its parts share."""
     asked = {label_key(source): it.strip() for source, it in label_map.items()}
-    if not (found := {it: asked[label_key(it)] for it in corpus.counts() if label_key(it) in asked}):
+    if not (found := {it: asked[label_key(it)] for it in every_label(corpus) if label_key(it) in asked}):
         return corpus
-    for label in (label for label, it in found.items() if it == _DROP):
+    for label in (label for label, it in found.items() if it == _DROP and corpus.exclusive):
         corpus = _without(corpus, label, "as --label-map asks")
-    staying = [it for it in corpus.counts() if it not in found]
+    staying = [it for it in every_label(corpus) if it not in found]
     spelling = unify_spellings(list(found.values()), [*staying, *known])
-    names = {label: spelling[found[label]] if label in found else label for label in corpus.counts()}
+    names = {label: spelling[found[label]] if label in found else label for label in every_label(corpus)}
     meanings: dict[str, tuple[str, ...]] = {}
     for label, name in names.items() if corpus.meanings else ():
         own = corpus.meanings.get(label, ())
@@ -84,10 +166,9 @@ def _without(corpus: Corpus, label: str, why: str) -> Corpus:
 
 
 def _renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
-    if not (changes := [f"{old} as {new}" for old, new in names.items() if old != new]):
+    if not (changes := [f"{old} as {new or 'no label'}" for old, new in names.items() if old != new]):
         return corpus
-    labels = tuple(names[label] for label in corpus.labels)
-    return replace(corpus, labels=labels).noting(Note(f"{corpus.name}: read {', '.join(changes)}."))
+    return relabelled(corpus, names).noting(Note(f"{corpus.name}: read {', '.join(changes)}."))
 
 
 def typed_map(pairs: Mapping[str, str]) -> str:
@@ -119,10 +200,11 @@ def _unmapped_error(extra: Corpus, target: Corpus, mapped: Mapping[str, str | No
     def described(corpus: Corpus, label: str) -> str:
         return f"{shown(label)} ({corpus.meanings[label][0]})" if corpus.meanings.get(label) else shown(label)
 
-    unmapped = ", ".join(described(extra, label) for label, to in mapped.items() if to is None)
-    to_type = typed_map({label: _DROP for label, to in mapped.items() if to is None})
+    lacking = [label for label, to in mapped.items() if to is None] or list(mapped)
+    unmapped = ", ".join(described(extra, label) for label in lacking)
+    to_type = typed_map(dict.fromkeys(lacking, _DROP))
     return InputError(
         f"{extra.name}: no label of {target.name} matches {unmapped}. It has "
-        f"{', '.join(described(target, it) for it in target.counts())}. To keep those rows, "
+        f"{', '.join(described(target, it) for it in target.counts())}. To keep them, "
         f"write one of these after each = sign. To drop them, add {AUTOMATIC.typed('label-map', to_type)}"
     )

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from brickbat.batching import grouped
+from brickbat.corpora.label_sets import NO_LABELS
 from brickbat.errors import InputError, unknown_name
 from brickbat.notes import Note
 from brickbat.tables.cells import as_number, cell_text, shown
@@ -15,7 +15,7 @@ from brickbat.tables.table import MAX_CLASSES, Table
 
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 _LIST_ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,\[\]"'][^,\[\]]*)""")
-_MISSING_WORDS = frozenset({"null", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "?"})
+MISSING_WORDS = frozenset({"null", "nan", "na", "n/a", "#n/a", "<na>", "\\n", "-", "?"})
 
 
 def label_key(label: str) -> str:
@@ -29,8 +29,6 @@ def label_key(label: str) -> str:
     return (plain.removesuffix(".") or plain).replace("ı", "i").replace("i\u0307", "i")
 
 
-#: An empty list, which may mean a class of its own, or no label.
-NO_LABELS = "[]"
 #: More distinct whole numbers than these are scores.
 _MOST_NUMBERED_CLASSES = 10
 
@@ -65,14 +63,14 @@ def read_labels(
     if blanked := sorted(keys & missing):
         notes.append(Note(f"{place}: read {', '.join(map(shown, blanked))} as no label."))
     plain = {cell: "" if label_key(it) in missing else it for cell, it in plain.items()}
-    own = "threshold" not in options.borrowed or name_key(title) == name_key(options.label or "")
+    own = "threshold" not in options.borrowed or name_key(title) in map(name_key, options.label_names())
     if classes := _cut_scores(
         {it: rows[cell] for cell, it in plain.items() if it.strip()}, place, options, own
     ):
         notes.append(Note(f"{place}: read a score of {options.threshold:g} or more as 1."))
     labels = [classes.get(plain[cell], plain[cell]) for cell in cells]
     spelling = unify_spellings(labels, known)
-    _check_classes(set(spelling.values()) - {""}, place)
+    check_label_count(set(spelling.values()) - {""}, place)
     if respelt := [f"{shown(cell)} as {shown(it)}" for cell, it in spelling.items() if it != cell.strip()]:
         notes.append(Note(f"{place}: read {', '.join(respelt[:10])}."))
     return [spelling[label] for label in labels], notes
@@ -87,34 +85,31 @@ def unify_spellings(cells: Sequence[str], known: Sequence[str] = ()) -> dict[str
     return {cell: spellings[key] for cell, key in keys.items()}
 
 
+def listed_labels(cell: str) -> list[str] | None:
+    """The items of `["rude", "spam"]`; None for a cell that is no list."""
+    text = cell.strip()
+    if not (text.startswith("[") and text.endswith("]")) or text.startswith('[{"'):
+        return None
+    return ["".join(it).strip() for it in _LIST_ITEM.findall(text)]
+
+
 def _single(cell: str, place: str) -> str:
     """`rude` for `["rude"]`, as annotation tools export a label."""
-    text = cell.strip()
-    if text.startswith(('{"', '[{"')):
+    if cell.strip().startswith(('{"', '[{"')):
         raise InputError(
-            f"{place}: holds a structure, {shown(text)}. Give --label the path to the label inside it."
+            f"{place}: holds a structure, {shown(cell.strip())}. "
+            "Give --label the path to the label inside it."
         )
-    if not (text.startswith("[") and text.endswith("]")):
-        return cell
-    listed = list(dict.fromkeys("".join(it).strip() for it in _LIST_ITEM.findall(text)))
-    if len(listed) > 1:
-        raise _several(place, cell)
-    return listed[0] if listed else NO_LABELS
-
-
-def _several(place: str, cell: str) -> InputError:
-    return InputError(
-        f"{place}: has several labels, {shown(cell)}, and a model learns one a row. "
-        "Keep one, or give each label a 0/1 column and train on one at a time."
-    )
+    listed = listed_labels(cell)
+    return cell if listed is None or len(listed) > 1 else listed[0] if listed else NO_LABELS
 
 
 def _placeholders(keys: set[str], title: str, known: Sequence[str]) -> set[str]:
     """The cells that stand for no label in this column."""
     known_keys = set(map(label_key, known))
-    classes = (keys | known_keys) - _MISSING_WORDS
+    classes = (keys | known_keys) - MISSING_WORDS
     # Beside a single other label, "NA" is a class, such as "not abusive". So is "-" beside "+".
-    missing = set() if len(classes) == 1 else set(_MISSING_WORDS)
+    missing = set() if len(classes) == 1 else set(MISSING_WORDS)
     if any(not any(map(str.isalnum, it)) for it in classes - {NO_LABELS}):
         missing -= {"-", "?"}
     # Public test sets mark unscored rows -1. Elsewhere it is a class, such as a negative sentiment.
@@ -146,12 +141,9 @@ def _cut_scores(rows: Mapping[str, int], place: str, options: ReadOptions, own: 
     return {cell: str(int(score >= threshold)) for cell, score in scores.items()}
 
 
-def _check_classes(classes: set[str], place: str) -> None:
-    if len(classes) > MAX_CLASSES:
+def check_label_count(labels: Collection[str], place: str) -> None:
+    if len(labels) > MAX_CLASSES:
         raise InputError(
-            f"{place}: has {len(classes):,} different labels, and the limit is {MAX_CLASSES}. "
+            f"{place}: has {len(labels):,} different labels, and the limit is {MAX_CLASSES}. "
             "Choose another column with --label, or give --threshold if these are scores."
         )
-    for orders in grouped(sorted(classes), lambda it: frozenset(map(label_key, re.split("[,;|]", it)))):
-        if len({tuple(map(label_key, re.split("[,;|]", it))) for it in orders}) > 1:
-            raise _several(place, orders[0])

@@ -6,15 +6,17 @@ from functools import partial
 from itertools import compress
 from pathlib import Path
 
-from brickbat.corpora.catalogue import find_corpus
+from brickbat.corpora.catalogue import Entry, find_corpus
 from brickbat.corpora.columns import with_nested_columns
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.file_corpus import Contents, file_corpus
-from brickbat.corpora.label_maps import rename_labels
-from brickbat.corpora.labels import NO_LABELS, label_key
+from brickbat.corpora.label_maps import every_label, rename_labels
+from brickbat.corpora.label_sets import NO_LABELS
+from brickbat.corpora.labels import label_key
 from brickbat.corpora.named_corpus import named_corpus
+from brickbat.corpora.votes import agreement
 from brickbat.errors import InputError, unknown_name
-from brickbat.notes import MethodNote, count_rows
+from brickbat.notes import MethodNote, Note, count_rows
 from brickbat.tables.options import AUTOMATIC, COLUMN_OPTIONS, ReadOptions
 from brickbat.tables.reading import read_file
 from brickbat.tables.table import Table
@@ -42,12 +44,11 @@ def load_data(
     every_row, own_test, read = _read(data, own, need_labels or None)
     shared = [role for role in COLUMN_OPTIONS if getattr(options, role) == getattr(own, role)]
     lent = replace(options, **{role: getattr(read, role) for role in shared})
-    training = usable_rows(rename_labels(every_row, own.label_map))
-    if need_labels and not training.labels:
-        raise InputError(
-            f"{training.name}: has no labels to train on. If it has some, name them with --label."
-        )
-    if NO_LABELS in training.labels:
+    found = set(every_label(every_row))
+    training = usable_rows(every_row := rename_labels(every_row, own.label_map))
+    if need_labels:
+        _check_labelled(training)
+    if training.exclusive and NO_LABELS in training.labels:
         raise InputError(
             f"{training.name}: some labels are empty lists. If that means a harmless post, add "
             f"{own.typed('label-map', '[]=none')}\nIf it means not labelled, "
@@ -59,9 +60,9 @@ def load_data(
     else:
         further = lent if isinstance(test, Corpus) else lent.of_further(test)
         tested, label_map = _test_rows(test, further, known), further.label_map
-    found = set(map(label_key, {*every_row.labels, *(tested.labels if tested else ())}))
-    if unused := [source for source in own.label_map if label_key(source) not in found]:
-        raise unknown_name("label in --label-map", unused[0], set(every_row.labels) - {""})
+    keys = set(map(label_key, found.union(every_label(tested) if tested else ())))
+    if unused := [source for source in own.label_map if label_key(source) not in keys]:
+        raise unknown_name("label in --label-map", unused[0], found - {""})
     if tested and not (tested := _labelled(rename_labels(tested, label_map, known))):
         raise InputError(f"{tested.name}: --label-map drops every test row. Keep one of its labels.")
     return Data(training, tested, every_row, lent)
@@ -70,9 +71,13 @@ def load_data(
 def load_corpus(source: Source, options: ReadOptions = AUTOMATIC) -> Corpus:
     """The rows to train on: no test rows, and none without a label or a text. `notes` counts the others."""
     corpus = usable_rows(rename_labels(_read(source, options, labels=True)[0], options.label_map))
+    _check_labelled(corpus)
+    return corpus
+
+
+def _check_labelled(corpus: Corpus) -> None:
     if not corpus.labels:
         raise InputError(f"{corpus.name}: has no labels to train on. If it has some, name them with --label.")
-    return corpus
 
 
 def load_texts(source: Source, options: ReadOptions) -> Corpus:
@@ -104,7 +109,7 @@ def open_table(source: str | Path, options: ReadOptions = AUTOMATIC) -> Table:
 
 def source_files(source: str | Path) -> tuple[Path, ...]:
     if found := find_corpus(source):
-        return tuple(found[0].root / file for file in found[0].part_files())
+        return found[0].paths()
     return (Path("/dev/stdin" if source == "-" else source).expanduser(),)
 
 
@@ -122,8 +127,11 @@ def usable_rows(corpus: Corpus) -> Corpus:
 
 def _labelled(corpus: Corpus) -> Corpus:
     if not any(corpus.labels):
-        return replace(corpus, labels=())
-    return corpus.leaving_out((not label for label in corpus.labels), "without a label")
+        return replace(corpus, labels=(), names=(), shares=(), votes=())
+    for name, found in agreement(corpus).items():
+        corpus = corpus.noting(Note(f"{corpus.name}: {'' if corpus.exclusive else f'on {name}, '}{found}."))
+    reason = "without a label" + ", or whose votes tie" * bool(corpus.votes)
+    return corpus.leaving_out((not label for label in corpus.labels), reason)
 
 
 def _read(
@@ -135,9 +143,13 @@ def _read(
     if found := find_corpus(source):
         entry, split = found
         # Cross-validation draws its own validation rows, so the published ones are for training.
-        corpus = _named(source, split, [it for it in entry.parts if it != "test"], options)
+        corpus = _named(entry, split, [it for it in entry.parts if it != "test"], options)
         has_test = "test" in entry.parts and len(entry.parts) > 1 and split not in ("test", "all")
-        return corpus, partial(_test_rows, f"{entry.name}:test", options, ()) if has_test else None, options
+        return (
+            corpus,
+            partial(_test_rows, f"{entry.name}:test", options, corpus.names) if has_test else None,
+            options,
+        )
     corpus, tested, read = _file(source, options, labels)
     if all(tested) and tested and not options.where:
         raise InputError(
@@ -159,7 +171,9 @@ def _test_rows(
     if isinstance(source, Corpus):
         return source
     if found := find_corpus(source):
-        return _named(source, found[1] or ("test" if "test" in found[0].parts else None), (), options, known)
+        return _named(
+            found[0], found[1] or ("test" if "test" in found[0].parts else None), (), options, known
+        )
     corpus, tested, _ = _file(source, options, need_labels or None, known)
     return corpus.leaving_out((not it for it in tested), "not marked test") if any(tested) else corpus
 
@@ -172,19 +186,16 @@ def _file(
 
 
 def _named(
-    source: str | Path,
+    entry: Entry,
     split: str | None,
     usual: Sequence[str],
     options: ReadOptions,
     known: Sequence[str] = (),
 ) -> Corpus:
-    found = find_corpus(source)
-    assert found
-    entry = found[0]
     splits = usual if split is None else () if split == "all" else [split]
     name = f"{entry.name}:{split}" if split else entry.name
     corpus = named_corpus(entry, splits or list(entry.parts), name, options, known)
-    return replace(corpus, files=source_files(source))
+    return replace(corpus, files=entry.paths())
 
 
 def with_label_map(

@@ -5,14 +5,26 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import fields, replace
-from itertools import chain, compress
+from itertools import compress
 from pathlib import Path
 
 from brickbat.corpora.catalogue import Entry, Part
-from brickbat.corpora.columns import column_of, id_column, label_column, text_column, with_nested_columns
+from brickbat.corpora.columns import (
+    asked_column,
+    column_of,
+    id_column,
+    label_column,
+    label_columns,
+    post_column,
+    text_column,
+    with_nested_columns,
+)
 from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.label_maps import relabelled
+from brickbat.corpora.labelling import with_labels
 from brickbat.corpora.labels import label_key, read_labels, unify_spellings
 from brickbat.corpora.selection import Selection, marked_for_test, split_column
+from brickbat.corpora.votes import gather_votes
 from brickbat.errors import InputError
 from brickbat.notes import Caveat, MethodNote, Note
 from brickbat.tables.cells import as_number, cell_text, shown
@@ -34,21 +46,13 @@ def named_corpus(
     notes = [Note(entry.note), Caveat(entry.caveat), *(note for piece in pieces for note in piece.notes)]
     if {"train", "dev"} <= set(splits):
         notes.append(MethodNote(f"{name}: the published train and dev rows were merged."))
-    cells = [cell for piece in pieces for cell in piece.labels or [""] * len(piece)]
-    spelling = unify_spellings(cells, [*entry.labels, *known])
-    grouped = any(piece.groups for piece in pieces)
-    return Corpus(
-        name,
-        ids=tuple(chain.from_iterable(piece.ids for piece in pieces)),
-        texts=tuple(chain.from_iterable(piece.texts for piece in pieces)),
-        labels=tuple(spelling[cell] for cell in cells),
-        groups=tuple(it for piece in pieces for it in piece.groups or [""] * len(piece)) if grouped else (),
-        meanings={
-            spelling.get(label, label): (meanings,) if isinstance(meanings, str) else tuple(meanings)
-            for label, meanings in entry.labels.items()
-        },
-        notes=tuple(filter(None, notes)),
-    )
+    corpus = Corpus.joined(name, pieces)
+    spelling = unify_spellings(corpus.labels if corpus.exclusive else (), [*entry.labels, *known])
+    meanings = {
+        spelling.get(label, label): (meanings,) if isinstance(meanings, str) else tuple(meanings)
+        for label, meanings in entry.labels.items()
+    }
+    return replace(relabelled(corpus, spelling), meanings=meanings, notes=tuple(filter(None, notes)))
 
 
 def part_table(entry: Entry, part: Part) -> Table:
@@ -92,35 +96,53 @@ def _archive_table(path: Path, part: Part) -> Table:
 
 def _read_part(entry: Entry, part: Part, testing: bool, asked: ReadOptions, rows_before: int) -> Corpus:
     table, options = part_table(entry, part), _options(part)
-    named = {"text": part.text, "label": part.label, "id": part.id, "group": part.group or part.original}
+    several = label_columns(table, options)
+    named = {
+        "text": part.text,
+        "id": part.id,
+        "group": part.group or part.original,
+        "annotator": part.annotator,
+    }
+    named |= {} if several else {"label": part.label}
     named |= {f"score {label}": name for label, name in part.scores.items()}
     named |= {f"deviation {place}": name for place, name in enumerate(part.deviations)}
     columns = {role: column_of(table, name) for role, name in named.items() if name}
     columns.setdefault("text", text_column(table, options))
     if not (part.label or part.labels_file or part.scores):
         columns["label"] = label_column(table, options)
-    found = {"id": id_column(table, options), "split": None if part.where else split_column(table, options)}
+    found = {
+        "id": post_column(table, options, columns["text"]) if part.annotator else id_column(table, options),
+        "split": None if part.where else split_column(table, options),
+        "by": asked_column(table, "by", asked),
+    }
     columns |= {role: column for role, column in found.items() if column is not None}
     selection = Selection(table, asked)
-    cells = selection.cells(columns)
+    cells = selection.cells(columns | {str(at): at for at in several})
     ids = tuple(cells.get("id") or (str(rows_before + int(row)) for row in cells["row"]))
+    notes, slices = (*table.notes, *selection.notes()), tuple(map(str.strip, cells.get("by", ())))
+    corpus = Corpus(
+        table.name, ids, tuple(cells["text"]), (), _groups(part, cells, ids), notes=notes, slices=slices
+    )
     if part.scores:
         scores = zip(
             *([as_number(it) or 0 for it in cells[f"score {label}"]] for label in part.scores), strict=True
         )
-        labels = [list(part.scores)[row.index(max(row))] for row in scores]
+        corpus = replace(corpus, labels=tuple(list(part.scores)[row.index(max(row))] for row in scores))
     elif part.labels_file:
-        labels = _separate_labels(entry.root / part.labels_file, part, ids)
+        corpus = replace(corpus, labels=tuple(_separate_labels(entry.root / part.labels_file, part, ids)))
     else:
-        labels = read_labels(cells["label"], table, columns["label"], options, [*entry.labels, *part.drop])[0]
-    renamed = tuple(part.rename.get(label, label) for label in labels)
-    notes = (*table.notes, *selection.notes())
-    corpus = Corpus(table.name, ids, tuple(cells["text"]), renamed, _groups(part, cells, ids), notes=notes)
+        own = {at: cells[str(at)] for at in several} or {columns["label"]: cells["label"]}
+        read = with_labels(corpus, table, own, bool(several), options, [*entry.labels, *part.drop])
+        corpus = replace(read, notes=notes)
+    corpus = relabelled(corpus, part.rename)
     marks = marked_for_test(cells["split"], table, columns["split"], options) if "split" in columns else []
     elsewhere = [it != testing for it in marks] if any(marks) and not all(marks) else [False] * len(corpus)
     corpus = corpus.leaving_out(elsewhere, "of another split")
     unreliable = compress(_unreliable(entry, part, cells), (not it for it in elsewhere))
-    return _with_known_labels(entry, part, corpus.leaving_out(unreliable, "whose label is not reliable"))
+    corpus = corpus.leaving_out(unreliable, "whose label is not reliable")
+    if part.annotator:
+        corpus = gather_votes(corpus, list(compress(cells["annotator"], (not it for it in elsewhere))))[0]
+    return _with_known_labels(entry, part, corpus)
 
 
 def _unreliable(entry: Entry, part: Part, cells: dict[str, list[str]]) -> Iterator[bool]:
@@ -173,6 +195,8 @@ def _groups(part: Part, cells: dict[str, list[str]], ids: Sequence[str]) -> tupl
 
 def _with_known_labels(entry: Entry, part: Part, corpus: Corpus) -> Corpus:
     known, dropped = set(map(label_key, entry.labels)), set(map(label_key, part.drop))
+    if not corpus.exclusive:
+        return relabelled(corpus, dict.fromkeys(part.drop, ""))
     keys = {label: label_key(label) for label in set(corpus.labels)}
     for row, label in enumerate(corpus.labels, 1):
         if known and keys[label] and keys[label] not in known and keys[label] not in dropped:

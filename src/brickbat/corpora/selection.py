@@ -1,7 +1,7 @@
 """Which of a table's rows count: `--where`, the column of splits, and annotations that were rejected."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -73,11 +73,11 @@ class Selection:
         skipped = set(self.skipped)
         return found | {"row": [str(it) for it in range(1, rows + len(skipped) + 1) if it not in skipped]}
 
-    def check_accepted(self, label: int) -> None:
+    def check_accepted(self, labels: Collection[int]) -> None:
         """Some tools export the labels that a reviewer rejected, with the verdict in another column."""
         for column, name in enumerate(self.table.columns):
             values = set(map(str.casefold, self.table.values(column)))
-            if column != label and column not in self._wanted and values <= _VERDICTS and values - _ACCEPTED:
+            if column not in (*labels, *self._wanted) and values <= _VERDICTS and values - _ACCEPTED:
                 keep = self.options.typed("where", f"{name}={min(values & _ACCEPTED, default='accept')}")
                 raise InputError(
                     f"{self.table.name}: the column {shown(name)} says that some labels were rejected or "

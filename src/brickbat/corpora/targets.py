@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from brickbat.arrays import Booleans, Floats, Integers
+from brickbat.arrays import Booleans, Floats, Integers, normalise
 from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.label_sets import NO, UNKNOWN, YES, answers
 
 
 @dataclass(frozen=True)
@@ -18,50 +18,87 @@ class Targets:
 
     #: NaN is unknown, and gives no loss and no score.
     shares: Floats
-    #: Whether a row's shares add up to 1. Otherwise each label stands alone.
-    exclusive: bool = True
+    #: The gold answers: each row's class, or for several labels a row of YES, NO and UNKNOWN.
+    numbers: Integers
 
     @classmethod
     def of(cls, numbers: ArrayLike, classes: int) -> "Targets":
-        """One class a row, by its number."""
-        return cls(np.eye(classes)[np.asarray(numbers, dtype=int)])
+        """With no doubt: the shares are the answers."""
+        gold = np.asarray(numbers, dtype=int)
+        return cls(np.eye(classes)[gold] if gold.ndim == 1 else np.where(gold == UNKNOWN, np.nan, gold), gold)
+
+    @classmethod
+    def soft(cls, shares: Floats, exclusive: bool) -> "Targets":
+        """The largest share is the answer, or each share of a half or more."""
+        return cls(
+            shares, shares.argmax(axis=1) if exclusive else np.where(np.isnan(shares), UNKNOWN, shares >= 0.5)
+        )
 
     @classmethod
     def named(cls, corpus: Corpus, labels: Sequence[str]) -> "Targets":
-        """A corpus's labels in the columns of `labels`. All is unknown of a corpus that has none."""
-        if not corpus.labels:
-            return cls(np.full((len(corpus), len(labels)), np.nan))
-        number = {label: index for index, label in enumerate(labels)}
-        return cls.of([number[label] for label in corpus.labels], len(labels))
+        """A labelled corpus's labels, in the columns of `labels`."""
+        distinct = {label: index for index, label in enumerate(dict.fromkeys(corpus.labels))}
+        found = [labels.index(it) if corpus.exclusive else answers(it, labels) for it in distinct]
+        targets = cls.of(np.array(found)[[distinct[label] for label in corpus.labels]], len(labels))
+        if any(corpus.shares):
+            soft = np.array([[own.get(label, np.nan) for label in labels] for own in corpus.shares])
+            shares = np.where(np.isnan(soft), targets.shares, soft)
+            return replace(targets, shares=normalise(shares) if corpus.exclusive else shares)
+        return targets
 
     def __len__(self) -> int:
         return len(self.shares)
+
+    @property
+    def exclusive(self) -> bool:
+        """Whether a row's shares add up to 1. Otherwise each label stands alone."""
+        return self.numbers.ndim == 1
 
     @property
     def classes(self) -> int:
         return int(self.shares.shape[1])
 
     @property
-    def known(self) -> Booleans:
-        return ~np.isnan(self.shares)
+    def options(self) -> int:
+        return self.classes * (1 if self.exclusive else 2)
 
-    @cached_property
-    def numbers(self) -> Integers:
-        """The class with the largest share, for each row."""
-        assert self.exclusive and self.known.all()
-        return np.asarray(self.shares.argmax(axis=1))
+    @property
+    def choices(self) -> Floats:
+        """The shares as members learn them: (rows, choices, options), and all 0 where nothing is known.
+
+        Classes are the options of one choice. Each of several labels is a choice between no and yes.
+        """
+        return self.shares[:, None] if self.exclusive else np.nan_to_num(sides(self.shares))
 
     def counts(self) -> list[int]:
-        """The rows that have each label."""
-        rows = (
-            np.bincount(self.numbers, minlength=self.classes)
-            if self.exclusive
-            else (self.shares >= 0.5).sum(axis=0)
-        )
-        return list(map(int, rows))
+        """The rows of each option of `choices`, in one list."""
+        if self.exclusive:
+            return list(np.bincount(self.numbers, minlength=self.classes).tolist())
+        return [int((own == answer).sum()) for own in self.numbers.T for answer in (NO, YES)]
+
+    def priors(self) -> Floats:
+        """Each label's share of the rows, never quite 0."""
+        rows = np.maximum(self.counts(), 1.0)
+        return normalise(rows) if self.exclusive else normalise(rows.reshape(-1, 2))[:, YES]
 
     def take(self, rows: ArrayLike) -> "Targets":
-        return replace(self, shares=self.shares[np.asarray(rows)] if np.size(rows) else self.shares[:0])
+        chosen = np.asarray(rows) if np.size(rows) else slice(0)
+        return Targets(self.shares[chosen], self.numbers[chosen])
+
+
+def sides(shares: Floats) -> Floats:
+    """Each share as those of no and yes, in a new last axis."""
+    return np.stack([1 - shares, shares], axis=-1)
+
+
+def has(numbers: Integers, columns: Sequence[int]) -> Booleans:
+    """The rows whose gold or predicted answers hold any of these labels."""
+    return np.isin(numbers, columns) if numbers.ndim == 1 else (numbers[:, columns] == YES).any(axis=1)
+
+
+def knows(gold: Integers, columns: Sequence[int]) -> Booleans:
+    """The rows on which all these labels can be scored. Those that show just one would all be positive."""
+    return np.ones(len(gold), bool) if gold.ndim == 1 else (gold[:, columns] != UNKNOWN).all(axis=1)
 
 
 @dataclass(frozen=True)
@@ -79,8 +116,11 @@ class Examples:
         return len(self.texts)
 
     def __add__(self, other: "Examples") -> "Examples":
-        shares = np.concatenate([self.targets.shares, other.targets.shares])
-        return Examples((*self.texts, *other.texts), replace(self.targets, shares=shares))
+        ours, theirs = self.targets, other.targets
+        joined = Targets(
+            np.vstack([ours.shares, theirs.shares]), np.concatenate([ours.numbers, theirs.numbers])
+        )
+        return Examples((*self.texts, *other.texts), joined)
 
     def take(self, rows: Iterable[int]) -> "Examples":
         chosen = list(rows)

@@ -3,9 +3,9 @@
 import itertools
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -15,20 +15,28 @@ import numpy as np
 from brickbat.arrays import Integers
 from brickbat.corpora.columns import (
     asked_column,
+    column_title,
     find_label_column,
     find_text_column,
     id_column,
     label_column,
+    label_columns,
+    post_column,
+    text_column,
     with_nested_columns,
 )
 from brickbat.corpora.corpus import Corpus
-from brickbat.corpora.file_corpus import column_title
 from brickbat.corpora.folds import families
-from brickbat.corpora.labels import label_key, read_labels, unify_spellings
+from brickbat.corpora.label_maps import rename_labels
+from brickbat.corpora.label_sets import NO_LABELS, answers
+from brickbat.corpora.labelling import with_labels
+from brickbat.corpora.labels import label_key, labels_text
 from brickbat.corpora.loading import open_table
 from brickbat.corpora.selection import Selection, marked_for_test, split_column
+from brickbat.corpora.targets import Targets
+from brickbat.corpora.votes import gather_votes
 from brickbat.errors import InputError
-from brickbat.notes import Caveat, Note, count_rows, tell
+from brickbat.notes import Caveat, Note, tell
 from brickbat.stats.estimates import Interval, resample
 from brickbat.stats.significance import Pair, bootstrap_pairs
 from brickbat.tables.cells import shown
@@ -54,22 +62,49 @@ class _File(NamedTuple):
     table: Table
     options: ReadOptions
     columns: list[list[str]]
-    labels: list[str]
-    label: int
+    #: Its ids are the numbers of its rows in `columns`, from 1.
+    corpus: Corpus
+    #: The columns that the labels came from.
+    labelled: Sequence[int]
 
     @classmethod
-    def read(cls, table: Table, options: ReadOptions, label: int, known: Sequence[str] = ()) -> "_File":
-        selection = Selection(table, options)
-        *columns, _ = selection.cells({str(at): at for at in range(len(table.columns))}).values()
-        labels, notes = read_labels(columns[label], table, label, options, known)
-        chosen = Note(f"{table.name}: labels from {column_title(table, label)}.")
-        tell(*table.notes, chosen, *notes, *selection.notes())
-        renames = {label_key(source): it for source, it in options.label_map.items()}
-        spelling = unify_spellings([renames.get(label_key(it), it) for it in set(labels)], known)
-        names = {it: spelling[renames.get(label_key(it), it)] for it in set(labels)}
-        return cls(
-            table, options, [list(map(str.strip, it)) for it in columns], [names[it] for it in labels], label
+    def read(
+        cls,
+        table: Table,
+        options: ReadOptions,
+        several: list[int],
+        one: Callable[[], int],
+        known: Sequence[str] = (),
+    ) -> "_File":
+        selection, labelled = Selection(table, options), several or [one()]
+        *cells, _ = selection.cells({str(at): at for at in range(len(table.columns))}).values()
+        columns = [list(map(str.strip, it)) for it in cells]
+        ids = [str(row) for row in range(1, len(columns[0]) + 1)]
+        chosen = Note(f"{table.name}: labels from {', '.join(column_title(table, it) for it in labelled)}.")
+        corpus = Corpus(
+            table.name, tuple(ids), ("",) * len(ids), (), notes=(*table.notes, chosen, *selection.notes())
         )
+        corpus = with_labels(
+            corpus, table, {at: columns[at] for at in labelled}, bool(several), options, known
+        )
+        if not known and (annotator := asked_column(table, "annotator", options)) is not None:
+            posts = columns[post_column(table, options, text_column(table, options))]
+            firsts = dict(zip(reversed(posts), reversed(ids), strict=True))
+            corpus = gather_votes(replace(corpus, ids=tuple(firsts[it] for it in posts)), columns[annotator])[
+                0
+            ]
+        corpus = rename_labels(corpus, options.label_map, known)
+        return cls(table, options, columns, corpus, labelled)
+
+    @property
+    def rows(self) -> list[int]:
+        return [int(it) - 1 for it in self.corpus.ids]
+
+    @property
+    def labels(self) -> list[str]:
+        """For every row of the table. One that was left out has none."""
+        found = dict(zip(self.rows, self.corpus.labels, strict=True))
+        return [found.get(row, "") for row in range(len(self.columns[0]))]
 
 
 def compare_files(
@@ -81,9 +116,8 @@ def compare_files(
         raise InputError(f"{repeated} is named twice. Name each file once.")
     own = options.of_first(gold)
     table = with_nested_columns(open_table(gold, own), own, labelled=True)
-    truth = _File.read(table, own, label_column(table, own))
-    scored = _scored_rows(truth)
-    labels = sorted({truth.labels[row] for row in scored})
+    truth = _scored(_File.read(table, own, label_columns(table, own), partial(label_column, table, own)))
+    scored, labels = truth.rows, list(truth.corpus.counts())
     number = {label: index for index, label in enumerate(labels)}
     # The gold file's label column has no meaning here: a copy of it would score a perfect 1.
     lent = replace(
@@ -91,7 +125,11 @@ def compare_files(
     )
     predictions = {}
     for name in names:
-        guesses = _joined(truth, _read_predictions(name, lent.of_further(name), labels), scored)
+        read = _read_predictions(name, lent.of_further(name), truth.corpus)
+        guesses = _joined(truth, read, scored)
+        if not truth.corpus.exclusive:
+            predictions[name] = _label_sets(read.corpus, guesses, labels)
+            continue
         if not number.keys() & guesses or "" in guesses:
             row = guesses.index("") if "" in guesses else 0
             raise InputError(
@@ -102,7 +140,7 @@ def compare_files(
         if strange := ", ".join(map(shown, sorted(set(guesses) - set(labels))[:5])):
             tell(Caveat(f"{name}: predicts {strange}, which no gold row has. It scores 0."))
         predictions[name] = np.array([number.setdefault(guess, len(number)) for guess in guesses])
-    gold_numbers = np.array([number[truth.labels[row]] for row in scored])
+    gold_numbers = Targets.named(truth.corpus, labels).numbers
     resampled = resample(gold_numbers, predictions, len(number), _families(truth, scored))
     return FileComparison(
         len(scored),
@@ -112,16 +150,28 @@ def compare_files(
     )
 
 
-def _scored_rows(truth: _File) -> list[int]:
-    table, split = truth.table, split_column(truth.table, truth.options)
+def _scored(truth: _File) -> _File:
+    table, corpus, split = truth.table, truth.corpus, split_column(truth.table, truth.options)
     tested = [] if split is None else marked_for_test(truth.columns[split], table, split, truth.options)
-    rows = list(compress(range(len(tested)), tested)) or range(len(truth.labels))
-    if not (scored := [row for row in rows if truth.labels[row]]):
+    if any(tested):
+        corpus = corpus.leaving_out((not tested[row] for row in truth.rows), "not marked test")
+    if not (corpus := corpus.leaving_out((not it for it in corpus.labels), "without a gold label")):
         raise InputError(f"{table.name}: no row has a gold label. Name another column with --label.")
-    if left := len(truth.labels) - len(scored):
-        reason = "without a gold label" + ", or not marked test" * any(tested)
-        tell(Note(f"{table.name}: left out {count_rows(left)} {reason}."))
-    return scored
+    tell(*corpus.notes)
+    return truth._replace(corpus=corpus)
+
+
+def _label_sets(read: Corpus, guesses: Sequence[str], labels: Sequence[str]) -> Integers:
+    """A blank prediction is one of no label."""
+    if strange := sorted(set(read.counts()) - {"", NO_LABELS, *labels}):
+        tell(Caveat(f"{read.name}: predicts {labels_text(strange)}, of which the gold rows say nothing."))
+    if strange and not set(read.counts()) & set(labels):
+        raise InputError(
+            f"{read.name}: predicts none of the gold labels ({', '.join(labels)}). Rename its own with "
+            f"--for {shlex.quote(read.name)} --label-map."
+        )
+    found = {guess: answers(guess, labels) for guess in set(guesses)}
+    return np.array([found[guess] for guess in guesses]).clip(0)
 
 
 def _families(truth: _File, rows: Sequence[int]) -> Integers:
@@ -135,10 +185,30 @@ def _families(truth: _File, rows: Sequence[int]) -> Integers:
     return families(Corpus.of_texts([""] * len(rows) if withheld else texts, groups=groups))
 
 
-def _read_predictions(name: str, options: ReadOptions, labels: Sequence[str]) -> _File:
-    table = open_table(name, options)
+def _read_predictions(name: str, options: ReadOptions, gold: Corpus) -> _File:
+    table, labels = open_table(name, options), list(gold.counts())
+    if (
+        gold.names
+        and options.label is None
+        and not any(map(PREDICTION.fullmatch, map(name_key, table.columns)))
+    ):
+        options = replace(options, label=gold.names)
+    read = _File.read(
+        table,
+        options,
+        label_columns(table, options),
+        partial(_prediction_column, table, options, labels),
+        labels,
+    )
+    tell(*read.corpus.notes)
+    if gold.exclusive and read.corpus.names:
+        raise InputError(f"{name}: gives a post several labels, and the gold rows have one. Predict one.")
+    return read
+
+
+def _prediction_column(table: Table, options: ReadOptions, labels: Sequence[str]) -> int:
     if (asked := asked_column(table, "label", options)) is not None:
-        return _File.read(table, options, asked, labels)
+        return asked
     columns, keys = range(len(table.columns)), set(map(label_key, labels))
     named = (
         [it for it in columns if PREDICTION.fullmatch(name_key(table.columns[it]))]
@@ -149,10 +219,10 @@ def _read_predictions(name: str, options: ReadOptions, labels: Sequence[str]) ->
         found = " and ".join(shown(table.columns[it]) for it in named)
         cause = f"the predictions could be in {found}" if named else "no column holds predictions"
         raise InputError(
-            f"{name}: {cause}. Name theirs, "
+            f"{table.name}: {cause}. Name theirs, "
             f"as with {options.typed('label', table.columns[(named or columns)[-1]])}"
         )
-    return _File.read(table, options, named[0], labels)
+    return named[0]
 
 
 def _keys(truth: _File, guesses: _File) -> Iterator[tuple[int, int]]:
@@ -162,25 +232,25 @@ def _keys(truth: _File, guesses: _File) -> Iterator[tuple[int, int]]:
         yield ids[0], ids[1]
     if truth.options.id or "id" not in guesses.options.borrowed:
         return
-    offered = {at: set(it) for at, it in enumerate(guesses.columns) if at != guesses.label}
+    offered = {at: set(it) for at, it in enumerate(guesses.columns) if at not in guesses.labelled}
     for ours, column in enumerate(truth.columns):
         # Any ranking has the values of a column that counts the rows.
         values = set() if _counts_rows(column) else set(column)
-        for theirs, own in offered.items() if ours != truth.label else ():
+        for theirs, own in offered.items() if ours not in truth.labelled else ():
             named = name_key(truth.table.columns[ours]) == name_key(guesses.table.columns[theirs])
-            if (named and truth.table.has_header) or 2 * len(values & own) > len(guesses.labels):
+            if (named and truth.table.has_header) or 2 * len(values & own) > len(guesses.columns[0]):
                 yield ours, theirs
 
 
 def _joined(truth: _File, guesses: _File, rows: Sequence[int]) -> list[str]:
     """The predictions for the given gold rows, by a column that tells the rows apart, or else by position."""
-    name, joins, faults = guesses.table.name, {}, list[str]()
+    name, labels, joins, faults = guesses.table.name, guesses.labels, {}, list[str]()
     text, ids = find_text_column(truth.table, truth.options), id_column(truth.table, truth.options)
-    for ours, theirs in _keys(truth, guesses):
+    for ours, theirs in dict.fromkeys(_keys(truth, guesses)):
         wanted, offered = [truth.columns[ours][row] for row in rows], guesses.columns[theirs]
         if ours == text and 2 * len(set(wanted)) > len(wanted):  # Copies of a post pair off in their order.
             wanted, offered = _numbered(wanted), _numbered(offered)
-        by_key = dict(zip(offered, guesses.labels, strict=True))
+        by_key = dict(zip(offered, labels, strict=True))
         unique = len(set(wanted)) == len(wanted) and len(by_key) == len(offered)
         if unique and by_key.keys() >= set(wanted):
             joins[_counts_rows(offered), column_title(truth.table, ours)] = [by_key[key] for key in wanted]
@@ -201,13 +271,13 @@ def _joined(truth: _File, guesses: _File, rows: Sequence[int]) -> list[str]:
         return joins[counter, title]
     if faults:
         raise InputError(f"{name} {faults[0]}")
-    if len(guesses.labels) not in (len(truth.labels), len(rows)):
+    if len(labels) not in (len(truth.columns[0]), len(rows)):
         raise InputError(
-            f"{name} has {len(guesses.labels):,} rows, but {truth.table.name} {len(rows):,}. "
+            f"{name} has {len(labels):,} rows, but {truth.table.name} {len(rows):,}. "
             "Give both files the same rows, or an id column."
         )
     tell(Caveat(f"{name}: shares no id with {truth.table.name}, so the rows are joined by position."))
-    return guesses.labels if len(guesses.labels) == len(rows) else [guesses.labels[row] for row in rows]
+    return labels if len(labels) == len(rows) else [labels[row] for row in rows]
 
 
 def _counts_rows(keys: Sequence[str]) -> bool:

@@ -10,17 +10,27 @@ import numpy as np
 from brickbat.arrays import Booleans
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.folds import families
-from brickbat.corpora.label_maps import map_labels
+from brickbat.corpora.label_maps import map_labels, relabelled
 from brickbat.corpora.labels import labels_text
 from brickbat.corpora.loading import load_test
 from brickbat.corpora.overlap import row_hashes, seen_in_pretraining, seen_rows
-from brickbat.corpora.targets import Targets
+from brickbat.corpora.targets import Targets, has
 from brickbat.errors import InputError
+from brickbat.inference.cascade import Cascade, Model, load_model
 from brickbat.inference.model import Ensemble, model_folder
 from brickbat.inference.prediction import asked_flag, predict_texts
 from brickbat.inference.stored_rows import read_rows
 from brickbat.notes import Caveat, tell
-from brickbat.stats.estimates import Estimate, Retrieval, macro_f1, rate_text, score
+from brickbat.stats.breakdown import (
+    LABEL_TITLES,
+    LabelScores,
+    Slice,
+    label_scores,
+    slice_scores,
+    worse_slices,
+)
+from brickbat.stats.estimates import Estimate, Retrieval, macro_f1, rate_text
+from brickbat.stats.systems import Predictions
 from brickbat.tables.options import AUTOMATIC, ReadOptions
 
 
@@ -28,24 +38,30 @@ from brickbat.tables.options import AUTOMATIC, ReadOptions
 class Evaluation:
     rows: int
     macro_f1: Estimate
-    #: The model's score when it was trained, and the rows of that score in words.
-    reference: Estimate
+    #: The model's score when it was trained, and the rows of that score in words. A cascade has none.
+    reference: Estimate | None
     reference_rows: str
     #: "lower" or "higher" where the difference is more than noise, and otherwise "none".
     drift: str
     f1: dict[str, float]
+    roc_auc: dict[str, float | None]
+    average_precision: dict[str, float | None]
     classes: dict[str, Retrieval]
     training_shares: dict[str, float]
-    #: What `min_precision`, if it was given, delivers on these rows.
+    #: What the threshold that was asked for, if any, delivers on these rows.
     flagged: Retrieval | None
+    slices: dict[str, Slice]
     warnings: tuple[str, ...]
 
     def classes_grid(self) -> list[list[str]]:
-        grid = [["label", "rows", "share", "in training", "predicted", "precision", "recall", "F1"]]
+        grid = [["label", "rows", "share", "in training", "predicted", "precision", "recall", *LABEL_TITLES]]
         for label, it in self.classes.items():
             shares = (f"{n:.1%}" for n in (it.rows / self.rows, self.training_shares[label], it.share_picked))
             rates = map(rate_text, (it.precision, it.recall))
-            grid.append([label, f"{it.rows:,}", *shares, *rates, f"{self.f1[label]:.3f}"])
+            scores = LabelScores(
+                it.rows, self.rows, self.f1[label], self.roc_auc[label], self.average_precision[label]
+            )
+            grid.append([label, f"{it.rows:,}", *shares, *rates, *scores.cells()])
         return grid
 
 
@@ -56,45 +72,104 @@ def evaluate(
     *,
     label_map: Mapping[str, str] | None = None,
     min_precision: float | None = None,
+    min_recall: float | None = None,
+    flag_share: float | None = None,
     flag: str | Sequence[str] = (),
 ) -> Evaluation:
-    """Score a run, a model or an export on a file, or on a named corpus's test set."""
+    """Score a run, a model, an export or a cascade on a file, or on a named corpus's test set."""
     folder = model_folder(Path(model).expanduser())
-    ensemble = _with_seen_rows(Ensemble.load(folder), folder)
-    labels, about = ensemble.labels, ensemble.about
-    rule = asked_flag(ensemble, min_precision, flag)
-    own = options if isinstance(data, Corpus) else options.of_first(data)
-    read = load_test(data, own, labels, need_labels=True)
-    mapped = map_labels(read, Corpus("the model", (), (), labels, meanings=about.meanings), label_map or {})
-    if not mapped:
-        raise InputError(f"{read.name}: --label-map drops every row. Map a label to one of the model's.")
+    ensemble = _with_seen_rows(load_model(folder), folder)
+    rule, about = asked_flag(ensemble, flag, min_precision, min_recall, flag_share), ensemble.about
+    mapped = _in_terms_of(ensemble, data, options, label_map or {})
     corpus = unseen(ensemble, mapped)
     tell(*mapped.notes)
+    warnings, found = list(corpus.notes[len(mapped.notes) :]), predict_texts(ensemble, corpus.texts)
+    ends = _scored_as(ensemble, corpus)
+    labels, picked = list(dict.fromkeys(ends.values())), rule.apply(found.probabilities) if rule else None
+    if tuple(labels) != ensemble.labels:
+        merging = np.array([[ends[end] == label for label in labels] for end in ensemble.labels], float)
+        found, corpus = (
+            Predictions(found.probabilities @ merging, merging[found.chosen]),
+            relabelled(corpus, dict.fromkeys(set(corpus.labels) - set(labels), labels[-1])),
+        )
+    flagged = rule.labels if rule else ensemble.flagging.harmful
+    harmful = sorted({labels.index(ends[label]) for label in flagged})
+    if rule and (
+        parts := [it for it, end in ends.items() if labels.index(end) in harmful and it not in flagged]
+    ):
+        raise InputError(
+            f"{corpus.name}: its labels do not tell {labels_text(flagged)} from {labels_text(parts)}. "
+            "Leave out --flag."
+        )
     gold, family = Targets.named(corpus, labels).numbers, families(corpus)
-    found = predict_texts(ensemble, corpus.texts)
-    now, then = macro_f1(gold, found.chosen, len(labels), family), about.reference.macro_f1
-    absent = [label for label in labels if label not in corpus.labels]
-    warnings = list(corpus.notes[len(mapped.notes) :])
-    if absent:
+    picked = has(found.chosen, harmful) if picked is None else picked
+    now, then = macro_f1(gold, found.chosen, len(labels), family), about.reference
+    every = label_scores(labels, gold, found)
+    scores = {label: it for label, it in every.items() if it.known}
+    if absent := [label for label, it in every.items() if not it.rows]:
         warnings.insert(
             0, Caveat(f"No row is labelled {labels_text(absent)}, so the scores are not comparable.")
         )
-    direction = "lower" if now.value < then.value else "higher"
+    drifted = then and not absent and now.differs_from(then.macro_f1)
+    slices = slice_scores(corpus.slices, gold, found.chosen, len(labels), family, harmful, picked)
+    rows = np.array([about.counts[label] for label in ensemble.labels])
+    shares = dict(
+        zip(
+            ensemble.labels,
+            rows / rows.sum() if isinstance(ensemble, Cascade) or ensemble.exclusive else ensemble.priors,
+            strict=True,
+        )
+    )
     return Evaluation(
         rows=len(corpus),
         macro_f1=now,
-        reference=then,
-        reference_rows=about.reference.rows,
-        drift=direction if now.differs_from(then) and not absent else "none",
-        f1=dict(zip(labels, score(gold, found.chosen, len(labels)).per_class, strict=True)),
-        classes={label: Retrieval.of(gold == n, found.chosen == n, family) for n, label in enumerate(labels)},
-        training_shares={label: about.counts[label] / sum(about.counts.values()) for label in labels},
-        flagged=rule.measure(gold, found.probabilities, family) if rule else None,
-        warnings=tuple(warnings),
+        reference=then.macro_f1 if then else None,
+        reference_rows=then.rows if then else "",
+        drift=("lower" if now.value < then.macro_f1.value else "higher") if then and drifted else "none",
+        f1={label: it.f1 for label, it in scores.items()},
+        roc_auc={label: it.roc_auc for label, it in scores.items()},
+        average_precision={label: it.average_precision for label, it in scores.items()},
+        classes={
+            it: Retrieval.of(gold, [n], has(found.chosen, [n]), family)
+            for n, it in enumerate(labels)
+            if it in scores
+        },
+        training_shares={
+            label: float(sum(shares[it] for it in ends if ends[it] == label)) for label in scores
+        },
+        flagged=Retrieval.of(gold, harmful, picked, family) if rule else None,
+        slices=slices,
+        warnings=(*warnings, *worse_slices(slices, "here")),
     )
 
 
-def seen_by(ensemble: Ensemble, corpus: Corpus) -> Booleans:
+def _in_terms_of(
+    model: Model, data: str | Path | Corpus, options: ReadOptions, label_map: Mapping[str, str]
+) -> Corpus:
+    own = options if isinstance(data, Corpus) else options.of_first(data)
+    labels = (*model.labels, *(model.through if isinstance(model, Cascade) else ()))
+    target = Corpus("the model", (), (), labels, meanings=model.about.meanings)
+    if not model.exclusive:
+        target = replace(target, names=labels)
+        if own.label is None:  # Whichever of the model's labels the file has columns for.
+            own = replace(own, label=(*labels, *label_map), borrowed=own.borrowed | {"label"})
+    read = load_test(data, own, labels, need_labels=True)
+    if not (mapped := map_labels(read, target, label_map)):
+        raise InputError(f"{read.name}: --label-map drops every row. Map a label to one of the model's.")
+    return mapped
+
+
+def _scored_as(model: Model, corpus: Corpus) -> dict[str, str]:
+    """Each of the model's labels. Those of a cascade count as the level at which the corpus's own stop."""
+    ends = {label: label for label in model.labels}
+    if isinstance(model, Cascade) and (
+        stops := [it for it in model.through if it in corpus.labels and it not in ends]
+    ):
+        ends |= dict.fromkeys(model.below(stops[0]), stops[0])
+    return ends
+
+
+def seen_by(ensemble: Model, corpus: Corpus) -> Booleans:
     """The rows that a model, or a pretrained member of it, has learnt."""
     found = [seen_in_pretraining(it.spec.settings.get("model"), corpus) for it in ensemble.members]
     seen: Booleans = np.any(
@@ -108,16 +183,16 @@ def seen_by(ensemble: Ensemble, corpus: Corpus) -> Booleans:
     return seen
 
 
-def unseen(ensemble: Ensemble, corpus: Corpus) -> Corpus:
+def unseen(ensemble: Model, corpus: Corpus) -> Corpus:
     """The rows on which a model can be scored, with a note that counts the others."""
     corpus = corpus.leaving_out(seen_by(ensemble, corpus), "that the model was trained on")
     doubt = Caveat("This model does not record its training rows. If some are here, the score is optimistic.")
     return corpus.noting(doubt) if ensemble.seen is None else corpus
 
 
-def _with_seen_rows(ensemble: Ensemble, folder: Path) -> Ensemble:
+def _with_seen_rows(ensemble: Model, folder: Path) -> Model:
     """Formats 1 and 2 have no hashes, but their runs may have the texts."""
-    if ensemble.seen is None and folder.name == "model":
+    if isinstance(ensemble, Ensemble) and ensemble.seen is None and folder.name == "model":
         with suppress(InputError):
             return replace(ensemble, seen=row_hashes(Corpus.of_texts(read_rows(folder.parent)[0].texts)))
     return ensemble

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.label_sets import NO_LABELS, UNKNOWN
 from brickbat.corpora.targets import Targets
 from brickbat.stats.systems import System
 from brickbat.tables.writing import write_table
@@ -29,22 +30,28 @@ def find_mistakes(
 ) -> list[Mistake]:
     """The first seed's, the most confident first."""
     found, gold = ensemble.outcomes[0].out_of_fold, Targets.named(corpus, labels).numbers
-    predicted = found.chosen
-    confidence = found.probabilities[np.arange(len(gold)), predicted]
-    doubtful = confidence >= DOUBTFUL_FROM
+    predicted, rows = found.named(labels), np.arange(len(gold))
+    if found.exclusive:
+        sureness, at = (found.chosen != gold) * found.probabilities[rows, found.chosen], (rows,)
+        wrong = found.chosen != gold
+    else:
+        # A row counts by the label about which the ensemble is most surely wrong.
+        misses = (found.chosen != gold) & (gold != UNKNOWN)
+        cells = misses * np.abs(found.probabilities - gold)
+        sureness, at, wrong = cells.max(axis=1), (rows, cells.argmax(axis=1)), misses.any(axis=1)  # type: ignore[assignment]
+    doubtful = sureness >= DOUBTFUL_FROM
     for member in members:
-        doubtful &= member.outcomes[0].out_of_fold.chosen != gold
-    wrong = np.flatnonzero(predicted != gold)
+        doubtful &= member.outcomes[0].out_of_fold.chosen[at] != gold[at]
     return [
         Mistake(
             corpus.ids[row],
             corpus.labels[row],
-            labels[predicted[row]],
-            round(float(confidence[row]), 6),
+            predicted[row] or NO_LABELS,
+            round(float(sureness[row]), 6),
             bool(doubtful[row]),
             corpus.texts[row],
         )
-        for row in wrong[np.argsort(-confidence[wrong], kind="stable")].tolist()
+        for row in rows[wrong][np.argsort(-sureness[wrong], kind="stable")].tolist()
     ]
 
 

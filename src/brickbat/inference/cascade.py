@@ -1,19 +1,19 @@
 """A cascade: each model hands the posts of one of its labels to the next, as OLID's levels A, B and C do."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from brickbat.arrays import Floats, normalise
-from brickbat.corpora.labels import named_label
+from brickbat.arrays import Floats, Hashes, normalise
 from brickbat.errors import InputError
+from brickbat.inference.card import About, flagging_sections
 from brickbat.inference.flagging import Flagging
-from brickbat.inference.model import Ensemble, checked_record, model_folder
+from brickbat.inference.model import CARD, Ensemble, checked_record, model_folder
 from brickbat.inference.predictor import TrainedMember
 from brickbat.markup import markdown_table
-from brickbat.outputs import MODEL, write_record, writing_folder
+from brickbat.outputs import MODEL, read_record, write_record
 from brickbat.stats.systems import Predictions
 
 
@@ -22,26 +22,67 @@ class Cascade:
     levels: tuple[Ensemble, ...]
     #: For each level but the last, the label whose posts go on to the next.
     through: tuple[str, ...]
+    #: The labels at which a post can stop.
+    labels: tuple[str, ...]
+    about: About
+    flagging: Flagging
+    exclusive = True
 
-    def __post_init__(self) -> None:
-        if twice := [label for label in self.labels if self.labels.count(label) > 1]:
+    @classmethod
+    def of(cls, levels: tuple[Ensemble, ...], through: tuple[str, ...]) -> "Cascade":
+        steps = list(zip(levels, (*through, None), strict=True))
+        labels = tuple(label for level, onward in steps for label in level.labels if label != onward)
+        if twice := [label for label in labels if labels.count(label) > 1]:
             raise InputError(
                 f'Two levels of the cascade end in the label "{twice[0]}". Train one with other label names.'
             )
+        if several := [level.about.data for level in levels if not level.exclusive]:
+            raise InputError(
+                f"The model of {several[0]} gives a post several labels, and a cascade needs one."
+            )
+        counts, reaching = dict[str, int](), float(sum(levels[0].about.counts.values()))
+        for level, onward in steps:
+            rows = dict(zip(level.labels, reaching * _shares(level), strict=True))
+            reaching = rows.pop(onward or "", 0)
+            counts |= {label: round(it) for label, it in rows.items()}
+        meanings = {label: it for level in levels for label, it in level.about.meanings.items()}
+        about = replace(
+            levels[0].about,
+            counts=counts,
+            scores={},
+            reference=None,
+            meanings=meanings,
+            classes=None,
+            audits={},
+        )
+        plain = cls(levels, through, labels, about, Flagging())
+        return replace(plain, flagging=plain._first_flagging())
+
+    def below(self, label: str) -> tuple[str, ...]:
+        """The labels at which the posts of a level's label end."""
+        if label in self.labels:
+            return (label,)
+        return self.labels[sum(len(it.labels) - 1 for it in self.levels[: self.through.index(label) + 1]) :]
+
+    def _first_flagging(self) -> Flagging:
+        """The labels below one of the first level's add up to its probability, so its thresholds hold."""
+        first = self.levels[0].flagging
+
+        def ends(labels: Sequence[str]) -> tuple[str, ...]:
+            found = {end for label in labels for end in self.below(label)}
+            return tuple(label for label in self.labels if label in found)
+
+        points = {ends(labels): it for labels, it in first.points.items() if self.calibrated}
+        return Flagging(self.labels, ends(first.harmful), points, first.basis)
 
     @property
-    def labels(self) -> tuple[str, ...]:
-        """The labels at which a post can stop."""
-        steps = zip(self.levels, (*self.through, None), strict=True)
-        return tuple(label for level, onward in steps for label in level.labels if label != onward)
+    def seen(self) -> Hashes | None:
+        hashes = [level.seen for level in self.levels if level.seen is not None]
+        return np.concatenate(hashes) if len(hashes) == len(self.levels) else None
 
     @property
     def members(self) -> tuple[TrainedMember, ...]:
         return tuple(member for level in self.levels for member in level.members)
-
-    @property
-    def flagging(self) -> Flagging:
-        raise InputError("--min-precision: a cascade has no thresholds. Name a folder in its levels/.")
 
     @property
     def calibrated(self) -> bool:
@@ -51,14 +92,18 @@ class Cascade:
         numbered = enumerate(self.levels, 1)
         return {f"{n}.{name}": weight for n, level in numbered for name, weight in level.weights().items()}
 
-    def predict(self, texts: Sequence[str]) -> Predictions:
+    def predict(self, texts: Sequence[str], advance: Callable[[float], object] = float) -> Predictions:
+        return self.follow(texts, lambda at, own: self.levels[at].predict(own, float if at else advance))
+
+    def follow(self, texts: Sequence[str], predict: Callable[[int, list[str]], Predictions]) -> Predictions:
         """A label's probability is the product along its way, and a post stops where the levels decide."""
         found, rows = [], np.arange(len(texts))
-        for level, onward in zip(self.levels, (*self.through, None), strict=True):
+        for at, (level, onward) in enumerate(zip(self.levels, (*self.through, None), strict=True)):
             # A level reads only the posts that reach it. The others get the shares of its training rows.
-            counts = np.array([level.about.counts.get(label, 0) for label in level.labels])
-            own = Predictions(*(np.tile(it, (len(texts), 1)) for it in (counts / counts.sum(), level.priors)))
-            read = level.predict([texts[row] for row in rows.tolist()])
+            own = Predictions(
+                np.tile(_shares(level), (len(texts), 1)), np.tile(level.priors, (len(texts), 1))
+            )
+            read = predict(at, [texts[row] for row in rows.tolist()])
             own.probabilities[rows], own.leaning[rows] = read.probabilities, read.leaning
             found.append(own)
             rows = rows[np.array(level.labels)[read.chosen] == onward]
@@ -70,41 +115,42 @@ class Cascade:
             leaning = _branching(own.leaning, column, leaning / leaning.max(axis=1, keepdims=True))
         return Predictions(product if self.calibrated else normalise(leaning), normalise(leaning))
 
+    def card(self) -> bytes:
+        steps = enumerate(zip(self.levels, (*self.through, ""), strict=True), 1)
+        rows = ([str(number), it.about.data, ", ".join(it.labels), onward] for number, (it, onward) in steps)
+        table = markdown_table([["level", "trained on", "labels", "hands on"], *rows])
+        parts = ["# Cascade\n", table, "Each folder in `levels/` is a model, with its card.\n"]
+        return "\n".join([*parts, *flagging_sections(self.flagging), *self.about.audit_sections()]).encode()
+
     def write(self, folder: Path) -> None:
         """Into a new folder, or a draft."""
-        card = [["level", "trained on", "labels", "hands on"]]
-        for number, (level, onward) in enumerate(zip(self.levels, (*self.through, ""), strict=True), 1):
+        for number, level in enumerate(self.levels, 1):
             level.write(folder / "levels" / str(number))
-            card.append([str(number), level.about.data, ", ".join(level.labels), onward])
-        page = f"# Cascade\n\n{markdown_table(card)}\nEach folder in `levels/` is a model, with its card.\n"
-        (folder / "README.md").write_text(page, encoding="utf-8")
-        write_record(folder / MODEL, {"core": {"through": self.through}})
+        self.flagging.save(folder)
+        (folder / CARD).write_bytes(self.card())
+        write_record(folder / MODEL, {"core": {"through": self.through}, "about": asdict(self.about)})
+
+
+Model = Ensemble | Cascade
+
+
+def _shares(level: Ensemble) -> Floats:
+    return normalise(np.array([level.about.counts.get(label, 0) for label in level.labels]))
 
 
 def _branching(own: Floats, column: int, below: Floats) -> Floats:
     return np.hstack([np.delete(own, column, axis=1), own[:, [column]] * below])
 
 
-def load_model(path: Path) -> Ensemble | Cascade:
+def load_model(path: Path) -> Model:
     """Open anything that can predict."""
     folder = model_folder(path)
-    if (through := checked_record(folder)["core"].get("through")) is None:
+    if (through := (read_record(folder / MODEL) or {"core": {}})["core"].get("through")) is None:
         return Ensemble.load(folder)
+    record = checked_record(folder)
     levels = (Ensemble.load(folder / "levels" / str(number + 1)) for number in range(len(through) + 1))
-    return Cascade(tuple(levels), tuple(through))
-
-
-def cascade(*steps: str | Path, out: str | Path) -> tuple[str, ...]:
-    """Save a cascade of MODEL, LABEL, MODEL and so on, and return the labels that it predicts."""
-    if len(steps) < 3 or len(steps) % 2 == 0:
-        raise InputError("Give models with a label between each two, as in: run-a OFF run-b TIN run-c.")
-    sources = [model_folder(Path(it).expanduser()) for it in steps[::2]]
-    with writing_folder(out, MODEL, [source / MODEL for source in sources]) as draft:
-        levels = tuple(map(Ensemble.load, sources))
-        typed = zip(steps[::2], levels, steps[1::2], strict=False)
-        joined = Cascade(
-            levels,
-            tuple(named_label(it.labels, str(label), f"label of {name}:") for name, it, label in typed),
-        )
-        joined.write(draft)
-    return joined.labels
+    joined = Cascade.of(tuple(levels), tuple(through))
+    about = About.read(record["about"]) if "about" in record else joined.about
+    return replace(
+        joined, about=about, flagging=Flagging.load(folder) if record["format"] > 2 else joined.flagging
+    )

@@ -20,7 +20,7 @@ from brickbat.text.words import words
 # ONNX Runtime reports to Microsoft as it starts, before any call can stop it.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-PADDING, UNKNOWN = 0, 1
+PADDING, UNKNOWN_WORD = 0, 1
 _WIDTH_STEP = 16
 _TOKENS_PER_BATCH = 1024
 
@@ -75,11 +75,11 @@ def predict_words(network: Callable[[Any], Any], texts: Sequence[Sequence[int]],
 
 
 def word_numbers(vocabulary: Iterable[str]) -> dict[str, int]:
-    return {word: number for number, word in enumerate(vocabulary, UNKNOWN + 1)}
+    return {word: number for number, word in enumerate(vocabulary, UNKNOWN_WORD + 1)}
 
 
 def encode_words(numbers: Mapping[str, int], text: str) -> list[int]:
-    return [numbers.get(word, UNKNOWN) for word in words(text)]
+    return [numbers.get(word, UNKNOWN_WORD) for word in words(text)]
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from brickbat.outputs import MODEL, listed_files, own_files, read_record, sealed
 from brickbat.stats.systems import Predictions
 from brickbat.storage import checksums, file_digest, first_damaged, write_json
 
-_CARD, _SEEN = "README.md", "seen.npy"
+CARD, _SEEN = "README.md", "seen.npy"
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Ensemble:
 
     def predict(self, texts: Sequence[str], advance: Callable[[float], object] = float) -> Predictions:
         """For raw texts, with a column for each of `labels`. `advance` is told of the rows that are done."""
-        parts = [Predictions(*np.empty((2, 0, len(self.labels))))]
+        parts = [self.vote.predictions(np.empty((0, len(self.labels))))]
         for chunk in chunks(texts):
-            passages = Passages.of(chunk, bool(self.vote.harmless))
+            passages = Passages.of(chunk, self.vote.reads_sentences)
             found = np.stack([member.predict_proba(passages.texts) for member in self.members])
             parts.append(self.vote.apply(Readings(found, passages.owners), np.array(self.priors)))
             advance(len(chunk))
@@ -45,7 +45,11 @@ class Ensemble:
 
     @property
     def calibrated(self) -> bool:
-        return self.vote.calibration is not None
+        return self.vote.calibrated
+
+    @property
+    def exclusive(self) -> bool:
+        return not self.vote.per_label
 
     def weights(self) -> dict[str, float]:
         return {it.spec.name: weight for it, weight in zip(self.members, self.vote.weights, strict=True)}
@@ -63,23 +67,12 @@ class Ensemble:
         self.flagging.save(folder)
         if self.seen is not None:
             np.save(folder / _SEEN, self.seen)
-        (folder / _CARD).write_bytes(self._card())
+        (folder / CARD).write_bytes(self.card())
         core = {"labels": self.labels, "priors": self.priors, **asdict(self.vote)}
         write_record(folder / MODEL, {"core": core, "about": asdict(self.about)})
 
-    def _card(self) -> bytes:
+    def card(self) -> bytes:
         return model_card(self.weights(), self.vote, self.flagging, self.about).encode()
-
-    def update_card(self, folder: Path) -> None:
-        """Store `about` in this model's own folder. A card that the user has edited is left alone."""
-        record = checked_record(folder) | {"about": asdict(self.about)}
-        if not own_files(folder / MODEL).get(folder / _CARD, True):
-            raise InputError(f"{folder / _CARD}: this file has changed since brickbat wrote it.")
-        with writing_file(folder / MODEL) as marker, writing_file(folder / _CARD) as card:
-            card.write_bytes(self._card())
-            if "files" in record:
-                record["files"][_CARD] = file_digest(card)
-            write_json(marker, sealed(record))
 
     @classmethod
     def load(cls, path: Path, members: bool = True) -> "Ensemble":
@@ -88,20 +81,14 @@ class Ensemble:
         record = checked_record(folder)
         core, files = record["core"], listed_files(record)
         if "through" in core:
-            raise InputError(
-                f"{path}: this is a cascade, which can only predict. Name a level, "
-                f"such as {folder / 'levels' / '1'}."
-            )
-        files.pop(_CARD, None)
-        if damaged := first_damaged(folder, files):
-            raise InputError(f"{folder / damaged}: this file is missing or damaged. Copy the model again.")
+            raise InputError(f"{path}: this is a cascade. Name a level, such as {folder / 'levels' / '1'}.")
         numbers = range(1, len(core["weights"]) + 1) if members else ()
         return cls(
             tuple(core["labels"]),
             tuple(TrainedMember.load(folder / "members" / str(number)) for number in numbers),
             msgspec.convert(core, Vote),
             tuple(core["priors"]),
-            msgspec.convert(record["about"], About),
+            About.read(record["about"]),
             Flagging.load(folder),
             np.load(folder / _SEEN) if _SEEN in files else None,
         )
@@ -128,4 +115,20 @@ def checked_record(folder: Path) -> dict[str, Any]:
         raise InputError(
             f"{folder / MODEL}: this file is damaged, or is not brickbat's. Copy the model again."
         )
+    files = listed_files(record)
+    files.pop(CARD, None)
+    if damaged := first_damaged(folder, files):
+        raise InputError(f"{folder / damaged}: this file is missing or damaged. Copy the model again.")
     return record
+
+
+def update_card(folder: Path, about: About, card: bytes) -> None:
+    """Store what a model says of itself in its own folder. A card that the user has edited is left alone."""
+    record = checked_record(folder) | {"about": asdict(about)}
+    if not own_files(folder / MODEL).get(folder / CARD, True):
+        raise InputError(f"{folder / CARD}: this file has changed since brickbat wrote it.")
+    with writing_file(folder / MODEL) as marker, writing_file(folder / CARD) as draft:
+        draft.write_bytes(card)
+        if "files" in record:
+            record["files"][CARD] = file_digest(draft)
+        write_json(marker, sealed(record))

@@ -79,6 +79,8 @@ class TrainedMember:
     classes: int
     #: In formats 1 and 2, a long text takes the window in which this class is least likely, not their mean.
     harmless: int | None = None
+    #: Otherwise the models have two classes for each label, no and yes, of which only the ratio counts.
+    exclusive: bool = True
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
         parts = [self._by_windows(clean(chunk, self.spec.cleaning)) for chunk in chunks(texts)]
@@ -92,7 +94,10 @@ class TrainedMember:
             if others:
                 windows[row] = [row, *range(len(texts), len(texts) + len(others))]
                 texts += others
-        found: Floats = np.mean([model.predict_proba(texts) for model in self.models], axis=0)
+        answers = np.array([model.predict_proba(texts) for model in self.models])
+        if not self.exclusive:
+            answers = answers[..., 1::2] / (answers[..., ::2] + answers[..., 1::2] + 1e-300)
+        found: Floats = answers.mean(axis=0)
         for row, own in windows.items():
             counted = own if self.harmless is None else [own[found[own, self.harmless].argmin()]]
             found[row] = found[counted].mean(axis=0)
@@ -103,7 +108,7 @@ class TrainedMember:
             (folder / str(number)).mkdir(parents=True)
             model.save(folder / str(number))
         about = {"classes": self.classes, "harmless": self.harmless, "models": len(self.models)}
-        write_json(folder / _ABOUT, about | {"spec": asdict(self.spec)})
+        write_json(folder / _ABOUT, about | {"exclusive": self.exclusive, "spec": asdict(self.spec)})
 
     @classmethod
     def load(cls, folder: Path) -> "TrainedMember":
@@ -112,5 +117,8 @@ class TrainedMember:
         if spec.kind == "transformer":
             require_extra("train", f"The member {spec.name}, unlike an export,")
         folders = (folder / str(number + 1) for number in range(about["models"]))
-        models = [predictor_of(spec.kind).load(it, spec.settings, classes) for it in folders]
-        return cls(spec, models, classes, about["harmless"])
+        exclusive = about.get("exclusive", True)
+        models = [
+            predictor_of(spec.kind).load(it, spec.settings, classes * (2 - exclusive)) for it in folders
+        ]
+        return cls(spec, models, classes, about["harmless"], exclusive)

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brickbat.arrays import Floats, Integers
+from brickbat.corpora.corpus import Corpus
+from brickbat.corpora.folds import families
 from brickbat.corpora.targets import Targets
 from brickbat.errors import InputError
 from brickbat.outputs import RUN, listed_files, read_record
@@ -28,6 +30,7 @@ class StoredRows:
     taught: Floats
     #: From 1. Empty for test rows.
     folds: Integers
+    family: Integers
 
     def targets(self) -> Targets:
         assert self.gold is not None
@@ -36,12 +39,18 @@ class StoredRows:
     def take(self, chosen: NDArray[np.bool_]) -> "StoredRows":
         texts = [self.texts[row] for row in np.flatnonzero(chosen).tolist()]
         gold = None if self.gold is None else self.gold[chosen]
-        return StoredRows(texts, gold, self.taught[chosen], self.folds[chosen])
+        return StoredRows(texts, gold, self.taught[chosen], self.folds[chosen], self.family[chosen])
 
 
 def write_rows(folder: Path, training: StoredRows, test: StoredRows | None = None) -> None:
     def stored(rows: StoredRows) -> dict[str, Any]:
-        return {"texts": rows.texts, "gold": rows.gold, "probabilities": rows.taught, "folds": rows.folds}
+        return {
+            "texts": rows.texts,
+            "gold": rows.gold,
+            "probabilities": rows.taught,
+            "folds": rows.folds,
+            "family": rows.family,
+        }
 
     rows = {"training": stored(training), "test": stored(test) if test else {}}
     (folder / _FILE).write_bytes(compress(json.dumps(rows, default=np.ndarray.tolist).encode(), 3, mtime=0))
@@ -52,8 +61,11 @@ def read_rows(folder: Path) -> tuple[StoredRows, StoredRows]:
 
     def stored(part: dict[str, Any]) -> StoredRows:
         gold = np.array(part["gold"]) if part.get("gold") else None
+        texts = part.get("texts", [])
+        # Formats 1 and 2 do not say which rows shared a group.
+        family = np.array(part["family"]) if "family" in part else families(Corpus.of_texts(texts))
         return StoredRows(
-            part.get("texts", []), gold, np.array(part.get("probabilities")), np.array(part.get("folds"))
+            texts, gold, np.array(part.get("probabilities")), np.array(part.get("folds")), family
         )
 
     try:

@@ -1,12 +1,14 @@
 """From the members' probabilities to one answer: the mixture, its worst sentence, thresholds, calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
 
 from brickbat.arrays import Booleans, Floats, Integers, normalise, softmax
+from brickbat.corpora.label_sets import YES
+from brickbat.corpora.targets import sides
 from brickbat.stats.systems import Predictions
 from brickbat.text.sentences import split_sentences
 
@@ -82,18 +84,46 @@ class Vote:
     discount: float = 0.0
     #: Formats 1 and 2 have none.
     calibration: Calibration | None = None
+    #: Where a post can have several labels: for each, a vote between no and yes on the members' mixture.
+    per_label: "tuple[Vote, ...]" = ()
+
+    @property
+    def reads_sentences(self) -> bool:
+        return any(it.harmless for it in (self, *self.per_label))
+
+    @property
+    def calibrated(self) -> bool:
+        return all(it.calibration for it in self.per_label or [self])
 
     def apply(self, readings: Readings, priors: Floats) -> Predictions:
         """`priors` are the classes' shares in training: one row, or one for each text."""
-        leaning = adjust(self.mixture(readings, priors), priors, self.power)
-        return Predictions(self.calibration.apply(leaning) if self.calibration else leaning, leaning)
+        if self.per_label:
+            parts = zip(self.per_label, self.by_label(readings, priors), strict=True)
+            leaning = np.transpose([vote.lean(*own)[:, YES] for vote, own in parts])
+        else:
+            leaning = self.lean(readings, priors)
+        return self.predictions(leaning)
+
+    def lean(self, readings: Readings, priors: Floats) -> Floats:
+        return adjust(self.mixture(readings, priors), priors, self.power)
+
+    def predictions(self, leaning: Floats) -> Predictions:
+        if not self.per_label:
+            return Predictions(self.calibration.apply(leaning) if self.calibration else leaning, leaning)
+        parts = (vote.predictions(sides(own)) for vote, own in zip(self.per_label, leaning.T, strict=True))
+        return Predictions(np.transpose([it.probabilities[:, YES] for it in parts]), leaning, exclusive=False)
+
+    def by_label(self, readings: Readings, priors: Floats) -> Iterator[tuple[Readings, Floats]]:
+        """Each of several labels as two classes, with their priors."""
+        for own, prior in zip(self._mixed(readings).T, priors.T, strict=True):
+            yield Readings(sides(own)[None], readings.owners), sides(prior)
 
     def mixture(self, readings: Readings, priors: Floats) -> Floats:
         """For each text, the members' mean for its whole or for its worst sentence, whichever is worse."""
         mixed, count = self._mixed(readings), len(readings)
         if not (self.harmless and len(readings.owners)):
             return mixed[:count]
-        margins = self.margins(readings, priors)
+        margins = self._margins(mixed, readings.owners, priors)
         rows, worst = worst_sentences(margins[count:], readings.owners)
         near = np.bincount(readings.owners, np.exp(2 * margins[count:].clip(max=0)))[rows]
         discount = np.maximum(self.discount, 2 * np.log(near / _TELLING_SENTENCES + 1e-12))
@@ -105,8 +135,11 @@ class Vote:
 
     def margins(self, readings: Readings, priors: Floats) -> Floats:
         """How far each passage is past the threshold of harm, in log odds."""
-        own = priors if priors.ndim == 1 else np.concatenate([priors, priors[readings.owners]])
-        odds = (self._mixed(readings) / own**self.power + 1e-12).T
+        return self._margins(self._mixed(readings), readings.owners, priors)
+
+    def _margins(self, mixed: Floats, owners: Integers, priors: Floats) -> Floats:
+        own = priors if priors.ndim == 1 else np.concatenate([priors, priors[owners]])
+        odds = (mixed / own**self.power + 1e-12).T
         return np.asarray(
             np.log(np.delete(odds, self.harmless, axis=0).max(axis=0) / odds[list(self.harmless)].max(axis=0))
         )

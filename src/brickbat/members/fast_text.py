@@ -8,6 +8,7 @@ from typing import Any
 import fasttext
 import numpy as np
 
+from brickbat.arrays import Floats
 from brickbat.inference.fast_text import LABEL_MARK, FastTextModel, token_line
 from brickbat.members.member import Lesson, Member, VectorSettings
 from brickbat.presets import Count, CountOrZero, Positive
@@ -15,6 +16,7 @@ from brickbat.text.vectors import read_vectors, vector_size
 
 #: The n-gram table's size in numbers: 16 MB, whatever the dimension.
 _TABLE = 4_000_000
+_COPIES = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,15 +45,14 @@ class FastText(Member[FastTextSettings]):
     def fit(self, lesson: Lesson) -> FastTextModel:
         settings = self.settings
         lines = [token_line(text) for text in lesson.examples.texts]
-        labels = lesson.examples.targets.numbers
+        choices = lesson.examples.targets.choices
+        labels = _label_lines(choices)
         dimension = vector_size(settings.vectors) if settings.vectors else settings.dimension
         with tempfile.TemporaryDirectory() as scratch:
             rows, vectors = Path(scratch, "rows.txt"), Path(scratch, "vectors.vec")
             # fastText reads its file in order, and a file sorted by label would ruin it.
             order = np.random.default_rng(lesson.seed).permutation(len(lines))
-            rows.write_text(
-                "".join(f"{LABEL_MARK}{labels[row]} {lines[row]}\n" for row in order), encoding="utf-8"
-            )
+            rows.write_text("".join(f"{labels[row]}{lines[row]}\n" for row in order), encoding="utf-8")
             if settings.vectors:
                 found = read_vectors(settings.vectors, {word for line in lines for word in line.split(" ")})
                 body = "".join(f"{word} {' '.join(map(str, found[word]))}\n" for word in sorted(found))
@@ -59,7 +60,7 @@ class FastText(Member[FastTextSettings]):
             model = fasttext.train_supervised(
                 str(rows),
                 dim=dimension,
-                epoch=max(settings.epochs, settings.min_rows // len(lines)),
+                epoch=max(settings.epochs, settings.min_rows // len(lines)) * choices.shape[1],
                 lr=settings.learning_rate,
                 wordNgrams=settings.word_ngrams,
                 minn=settings.shortest_subword,
@@ -71,4 +72,16 @@ class FastText(Member[FastTextSettings]):
                 thread=1,  # More threads race, and the fit would not repeat.
                 verbose=0,
             )
-        return FastTextModel(model, lesson.examples.targets.classes)
+        return FastTextModel(model, lesson.outputs)
+
+
+def _label_lines(choices: Floats) -> list[str]:
+    """At each step fastText learns one of a line's labels, at random. So a share is a number of copies."""
+    most = choices.max(axis=2, keepdims=True)
+    copies = (
+        np.round(choices / np.maximum(most, 1e-9) * _COPIES) if ((most > 0) & (most < 1)).any() else choices
+    )
+    rows = copies.reshape(len(choices), -1).astype(int).tolist()
+    return [
+        "".join(f"{LABEL_MARK}{number} " * count for number, count in enumerate(row) if count) for row in rows
+    ]

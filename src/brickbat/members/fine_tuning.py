@@ -77,7 +77,7 @@ def fine_tune(
     )
     targets = torch.tensor(lesson.weighted_targets(), dtype=torch.float32, device=network.device)
     # The head starts at the classes' shares, which the first steps would otherwise go to learn.
-    network.head.bias.data = (targets.mean(0) + 1e-6).log()
+    network.head.bias.data = (targets.mean(0).flatten() + 1e-6).log()
     random = np.random.default_rng(lesson.seed)
     stopping = EarlyStopping(
         settings,
@@ -90,7 +90,9 @@ def fine_tune(
         for _ in stopping.epochs(epochs):
             network.start_training()
             for rows in _batches(texts, settings.batch_size, 1 if network.packed else _POOL, random):
-                log_probabilities = network([texts[row] for row in rows]).log_softmax(-1)
+                log_probabilities = (
+                    network([texts[row] for row in rows]).view(-1, *targets.shape[1:]).log_softmax(-1)
+                )
                 losses = targets[rows] * lesson.loss.per_row(log_probabilities, torch.exp)
                 loss = losses.sum() / settings.batch_size
                 check_loss(loss.item())

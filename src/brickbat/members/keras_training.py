@@ -72,8 +72,11 @@ def train_network(
     """Train a network and return it as an ONNX graph from word numbers to logits."""
     keras.utils.set_random_seed(lesson.seed)
     targets = lesson.weighted_targets().astype(np.float32)
-    classes = targets.shape[1]
+    classes, shape = lesson.outputs, targets.shape[1:]
     network = build_network(settings, embeddings, classes)
+    if not lesson.examples.targets.exclusive:
+        # Learning that most labels are rare would take the first epochs.
+        network.layers[-1].bias.assign(np.log(targets.mean(axis=0).ravel() + 1e-6))
     epochs = settings.epochs_for(len(texts))
     steps = epochs * sum(1 for _ in word_batches(texts, range(len(texts)), settings.batch_size))
     optimiser = keras.optimizers.Adam(
@@ -83,14 +86,14 @@ def train_network(
 
     def step(numbers: Any, shares: Any) -> Any:
         with tf.GradientTape() as tape:
-            log_probabilities = tf.nn.log_softmax(network(numbers, training=True))
+            log_probabilities = tf.nn.log_softmax(tf.reshape(network(numbers, training=True), (-1, *shape)))
             loss = (
                 tf.reduce_sum(shares * lesson.loss.per_row(log_probabilities, tf.exp)) / settings.batch_size
             )
         optimiser.apply(tape.gradient(loss, network.trainable_variables))
         return loss
 
-    train_step = tf.function(step, input_signature=[_WORDS, tf.TensorSpec((None, classes))], autograph=False)
+    train_step = tf.function(step, input_signature=[_WORDS, tf.TensorSpec((None, *shape))], autograph=False)
     logits_of = tf.function(lambda words: network(words), input_signature=[_WORDS], autograph=False)
 
     validate = partial(predict_words, logits_of, validation, classes)

@@ -54,9 +54,9 @@ class Linear(Member[LinearSettings]):
         terms = partial(ngram_terms, longest=settings.characters)
         vectoriser = CountVectorizer(analyzer=terms, min_df=2, max_features=most, dtype=float)
         counts = sparse.csr_array(vectoriser.fit_transform(lesson.examples.texts))
-        rows_by_class = (counts > 0).T @ targets.shares
-        idf = 1 + np.log((1 + counts.shape[0]) / (1 + rows_by_class.sum(axis=1)))
-        scales = idf * _class_contrast(rows_by_class)
+        idf = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices)))
+        contrasts = [_class_contrast((counts > 0).T @ own) for own in targets.choices.swapaxes(0, 1)]
+        scales = idf * np.mean(contrasts, axis=0)
         rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         counts.data = term_weights(rows, counts.data, scales[counts.indices])
         vocabulary = {term: int(column) for term, column in vectoriser.vocabulary_.items()}
@@ -98,9 +98,19 @@ class WordLinear(Member[WordLinearSettings]):
 
 
 def fit_logistic(features: Any, targets: Floats, c: float) -> tuple[Floats, Floats]:
-    """Weights (features, classes) and intercepts for a softmax, from weighted or soft targets."""
+    """Weights (features, options) and intercepts, with a softmax for each of the targets' choices."""
+    weights, intercepts = zip(*(_fit_choice(features, own, c) for own in targets.swapaxes(0, 1)), strict=True)
+    return np.hstack(weights), np.hstack(intercepts)
+
+
+def _fit_choice(features: Any, targets: Floats, c: float) -> tuple[Floats, Floats]:
     least = np.sort(targets, axis=1)[:, -_MOST_SHARES:][:, :1]
     rows, labels = np.nonzero((targets > 0) & (targets >= least))
+    weights = np.zeros((features.shape[1], targets.shape[1]))
+    intercepts = np.full(targets.shape[1], -30.0)  # A class that had no rows is never predicted.
+    intercepts[min(labels, default=0)] = 0.0
+    if len(set(labels)) < 2:
+        return weights, intercepts
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The error below says it in a user's terms.
         model = LogisticRegression(C=c, max_iter=_MOST_STEPS).fit(
@@ -108,9 +118,6 @@ def fit_logistic(features: Any, targets: Floats, c: float) -> tuple[Floats, Floa
         )
     if model.n_iter_.max() >= _MOST_STEPS:
         raise BrickbatError(f"the fit did not converge in {_MOST_STEPS:,} steps. Lower this member's c")
-    weights = np.zeros((features.shape[1], targets.shape[1]))
-    intercepts = np.full(targets.shape[1], -30.0)  # A class that had no rows is never predicted.
-    intercepts[model.classes_[0]] = 0.0
     scored = model.classes_[-len(model.coef_) :]  # With two classes scikit-learn scores the second alone.
     weights[:, scored], intercepts[scored] = model.coef_.T, model.intercept_
     return weights, intercepts

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Generic, TypeVar
 import numpy as np
 from msgspec import Meta
 
-from brickbat.arrays import Floats
+from brickbat.arrays import Floats, normalise
 from brickbat.balance.losses import Loss
 from brickbat.corpora.targets import Examples
 from brickbat.errors import BrickbatError
@@ -63,9 +63,15 @@ class Lesson:
     #: None leaves it to the framework.
     threads: int | None = None
 
+    @property
+    def outputs(self) -> int:
+        return self.examples.targets.options
+
     def weighted_targets(self) -> Floats:
-        weights: Floats = np.asarray(self.loss.class_weights or 1.0)
-        return np.nan_to_num(self.examples.targets.shares) * weights
+        """As `Targets.choices`. A member has an output for each option, and a softmax for each choice."""
+        choices = self.examples.targets.choices
+        weights: Floats = np.reshape(self.loss.class_weights or [1.0] * self.outputs, choices.shape[1:])
+        return choices * weights
 
     def with_texts(self, change: Callable[[Any], Any]) -> "Lesson":
         """A copy in which each list of texts is replaced."""
@@ -142,7 +148,10 @@ class EarlyStopping:
         losses: list[float] = []
         for epoch in range(most):
             yield epoch
-            losses.append(-(self.lesson.validation.targets.shares * np.log(self.validate() + 1e-12)).sum())
+            choices = self.lesson.validation.targets.choices
+            losses.append(
+                -(choices * np.log(normalise(self.validate().reshape(choices.shape) + 1e-12))).sum()
+            )
             if np.argmin(losses) == epoch:
                 best = self.get_weights()
             elif epoch - np.argmin(losses) >= self.settings.patience:

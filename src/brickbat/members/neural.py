@@ -81,4 +81,4 @@ class Neural(Member[NeuralSettings]):
         graph = train_network(
             self.settings, self._embeddings(numbers, sentences, lesson.seed), lesson, texts, validation
         )
-        return WordGraph(graph, numbers, lesson.examples.targets.classes)
+        return WordGraph(graph, numbers, lesson.outputs)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from brickbat.corpora.targets import Targets
 from brickbat.errors import InputError, require_extra, unknown_name
 from brickbat.inference.predictor import KINDS, Description, TrainedMember, predictor_of
 from brickbat.members.member import Lesson, Member
@@ -51,13 +52,15 @@ class MemberSpec(Description):
     def fit(self, lesson: Lesson) -> TrainedMember:
         """On raw texts."""
         model = self.build().fit(lesson.with_texts(lambda texts: clean(texts, self.cleaning)))
-        return TrainedMember(self.describe(), [model], lesson.examples.targets.classes)
+        targets = lesson.examples.targets
+        return TrainedMember(self.describe(), [model], targets.classes, exclusive=targets.exclusive)
 
-    def pool(self, checkpoints: Sequence[Path], classes: int) -> TrainedMember:
+    def pool(self, checkpoints: Sequence[Path], targets: Targets) -> TrainedMember:
         """The folds' models joined into one."""
         described = self.describe()
-        loaded = (predictor_of(self.kind).load(it, described.settings, classes) for it in checkpoints)
-        return TrainedMember(described, self.build().pool(checkpoints, classes) or list(loaded), classes)
+        loaded = (predictor_of(self.kind).load(it, described.settings, targets.options) for it in checkpoints)
+        models = self.build().pool(checkpoints, targets.options) or list(loaded)
+        return TrainedMember(described, models, targets.classes, exclusive=targets.exclusive)
 
     def accepts(self, setting: str) -> bool:
         return any(it.name == setting for it in fields(self.implementation.schema))

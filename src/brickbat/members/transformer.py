@@ -62,7 +62,7 @@ class Transformer(Member[TransformerSettings]):
         keep_freed_memory()
         with using_threads(lesson.threads), torch.random.fork_rng():
             torch.manual_seed(lesson.seed)
-            model = replace(self._pretrained(lesson.examples.targets.classes), threads=lesson.threads)
+            model = replace(self._pretrained(lesson.outputs), threads=lesson.threads)
             network, encode = model.network, model.tokenizer.encode
             if network.device.type == "cpu":  # A GPU computes the frozen layers faster than a disk reads.
                 files = revision(find_pretrained(self.settings.model))
@@ -98,7 +98,7 @@ class OnnxTransformer(Transformer):
     def fit(self, lesson: Lesson) -> Predictor:
         model = self._fine_tuned(lesson)
         graph = to_onnx(model.network)
-        return TokenGraph(graph, model.tokenizer, model.network.token_limit, lesson.examples.targets.classes)
+        return TokenGraph(graph, model.tokenizer, model.network.token_limit, lesson.outputs)
 
     def pool(self, checkpoints: Sequence[Path], classes: int) -> None:
         return None

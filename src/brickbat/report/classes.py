@@ -1,11 +1,14 @@
 """Class by class: confusions, curves, and what a few choices of `--min-precision` catch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from brickbat.arrays import Booleans, Floats, Integers
-from brickbat.inference.flagging import Cuts, Flagging, OperatingPoint
+from brickbat.corpora.targets import has, knows
+from brickbat.inference.flagging import PRECISION, RECALL, SHARE, Flagging, OperatingPoint
+from brickbat.stats.breakdown import LabelScores, label_cuts
 from brickbat.stats.estimates import Retrieval
 from brickbat.stats.systems import Predictions, System
 from brickbat.training.task import Task
@@ -29,6 +32,8 @@ class Confusion:
 
 
 def confusions(task: Task, ensemble: System) -> list[Confusion]:
+    if not task.targets.exclusive:
+        return []
     first = ensemble.outcomes[0]
     found = [_confusion("Out of fold", task.labels, task.gold, first.out_of_fold)]
     if task.test_gold is not None and first.test is not None:
@@ -59,12 +64,13 @@ class ClassCurves:
     calibration: list[Point]
 
 
-def class_curves(task: Task, ensemble: System) -> list[ClassCurves]:
+def class_curves(task: Task, ensemble: System, scored: Mapping[str, LabelScores]) -> list[ClassCurves]:
     """Out of fold, the largest class first."""
     first, found = ensemble.outcomes[0], []
     for number, label in enumerate(task.labels):
-        scores, own = first.out_of_fold.probabilities[:, number], task.gold == number
-        cuts = Cuts.of(scores, own, task.family)
+        known = knows(task.gold, [number])
+        scores, own = first.out_of_fold.probabilities[known, number], has(task.gold, [number])[known]
+        cuts = label_cuts(task.gold, first.out_of_fold, number).gaining()
         recall, precision = cuts.hits / own.sum(), cuts.hits / cuts.flagged
         drawn = np.unique(np.searchsorted(recall, np.linspace(0, 1, _CURVE_POINTS)))
         found.append(
@@ -72,8 +78,8 @@ def class_curves(task: Task, ensemble: System) -> list[ClassCurves]:
                 label,
                 int(own.sum()),
                 float(own.mean()),
-                first.scores["oof"].per_class[number],
-                float(np.diff(recall, prepend=0) @ precision),
+                scored[label].f1,
+                scored[label].average_precision or 0.0,
                 [(0, precision[0]), *zip(recall[drawn].tolist(), precision[drawn].tolist(), strict=True)],
                 _calibration(scores, own),
             )
@@ -88,6 +94,7 @@ def _calibration(scores: Floats, own: Booleans) -> list[Point]:
 
 
 _SHOWN = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_OTHERS = {RECALL: (0.8, 0.9, 0.95), SHARE: (0.01, 0.05, 0.1)}
 _MOST_ROWS = 6
 _MOST_TABLES = 8
 _EXAMPLE_PRECISION = 0.9
@@ -99,6 +106,8 @@ class FlagTable:
     labels: tuple[str, ...]
     #: Each point, with what it delivers on the test set.
     rows: list[tuple[OperatingPoint, Retrieval | None]]
+    #: The same for a few recalls and sizes of queue, by the option to give.
+    others: dict[str, tuple[OperatingPoint, Retrieval | None]]
 
     def example(self) -> tuple[OperatingPoint, Retrieval | None]:
         """The strictest row that a moderator would still find useful."""
@@ -116,11 +125,19 @@ def flag_tables(task: Task, ensemble: System, flagging: Flagging) -> list[FlagTa
     tables = []
     for labels in list(groups)[:_MOST_TABLES]:
         # Flagging every post already reaches the labels' share of the posts.
-        share = sum(counts[label] for label in labels) / len(task.corpus)
-        points = [it for it in flagging.points[labels] if it.target in _SHOWN and it.target > share]
+        columns, aims = list(map(task.labels.index, labels)), flagging.points[labels]
+        known = knows(task.gold, columns)
+        share = has(task.gold, columns)[known].sum() / max(known.sum(), 1)
+        points = [it for it in aims[PRECISION] if it.target in _SHOWN and it.target > share]
         distinct = list({point.threshold: point for point in points}.values())[-_MOST_ROWS:]
         rows = [(point, _on_test(task, ensemble, flagging, point, labels)) for point in distinct]
-        tables.append(FlagTable(labels, rows))
+        others = {
+            f"--{aim} {it.target:g}": (it, _on_test(task, ensemble, flagging, it, labels))
+            for aim, targets in _OTHERS.items()
+            for it in aims[aim]
+            if it.target in targets
+        }
+        tables.append(FlagTable(labels, rows, others))
     return tables
 
 
@@ -130,4 +147,4 @@ def _on_test(
     found = ensemble.outcomes[0].test
     if task.test_gold is None or task.test_family is None or found is None:
         return None
-    return flagging.at(point.target, labels).measure(task.test_gold, found.probabilities, task.test_family)
+    return flagging.flag(labels, point).measure(task.test_gold, found.probabilities, task.test_family)

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -21,9 +21,11 @@ from brickbat.report.classes import class_curves, confusions, flag_tables
 from brickbat.report.methods import methods
 from brickbat.report.scores import Verdict, score_chart, weight_bars
 from brickbat.stats import tables
+from brickbat.stats.breakdown import labels_grid, slices_grid
 from brickbat.stats.estimates import rate_text
 from brickbat.stats.systems import Comparison
 from brickbat.training.cross_validation import CrossValidation
+from brickbat.training.findings import Breakdown
 from brickbat.training.task import Task
 
 # Control characters, which HTML forbids, and halves of characters, which UTF-8 cannot hold.
@@ -49,6 +51,8 @@ def _environment() -> Environment:
         "rate": rate_text,
         "labels": labels_text,
         "shell": shlex.quote,
+        "labels_grid": labels_grid,
+        "slices_grid": slices_grid,
     }
     environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
     return environment
@@ -63,12 +67,14 @@ def write_report(
     comparison: Comparison,
     flagging: Flagging,
     mistakes: Sequence[Mistake],
+    parts: Mapping[str, Breakdown],
     notes: Sequence[Note],
     texts: bool,
 ) -> None:
     task, ensemble = run.task, comparison.systems[-1]
     sections: dict[str, Any] = {
         "verdict": Verdict.of(run, comparison),
+        "parts": list(parts.values()),
         "caveats": caveats(notes),
         "method_notes": [note for note in notes if isinstance(note, MethodNote)],
         "scores": score_chart(comparison),
@@ -76,7 +82,7 @@ def write_report(
         "systems_grid": tables.systems_grid(comparison),
         "pairs_grid": tables.pairs_grid(comparison),
         "confusions": confusions(task, ensemble),
-        "curves": class_curves(task, ensemble),
+        "curves": class_curves(task, ensemble, parts["oof"].labels),
         "flag_tables": flag_tables(task, ensemble, flagging),
         "findings": data_findings(task),
         "notes": notes,

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from brickbat.stats.estimates import LEVEL, Estimate, Interval, score
+from brickbat.stats.estimates import LEVEL, Estimate, Interval
 from brickbat.stats.systems import Comparison, System
 from brickbat.training.cross_validation import CrossValidation
-from brickbat.training.voting import VOTING
 
 
 @dataclass(frozen=True)
@@ -37,11 +36,10 @@ class Verdict:
     def of(cls, run: CrossValidation, comparison: Comparison) -> "Verdict":
         task, ensemble = run.task, comparison.systems[-1]
         if task.test_gold is None:
-            gold, estimate = task.gold, task.estimate(ensemble)
+            estimate, baseline = task.estimate(ensemble), comparison.majority["oof"]
         else:
-            gold, mean = task.test_gold, float(ensemble.macro_f1("test").mean())
-            estimate = Estimate(mean, *comparison.intervals[ensemble.name], len(gold))
-        baseline = score(gold, np.full_like(gold, np.bincount(task.gold).argmax()), task.classes).macro_f1
+            mean, baseline = float(ensemble.macro_f1("test").mean()), comparison.majority["test"]
+            estimate = Estimate(mean, *comparison.intervals[ensemble.name], len(task.test_gold))
         members = member_systems(run, comparison)
         best = max(members, key=lambda it: it.score).name if len(members) > 1 else None
         folds, test = (_lead(comparison, best, name) for name in ("corrected-t", "bootstrap"))
@@ -101,7 +99,7 @@ def weight_bars(run: CrossValidation, ensemble: System) -> BarChart:
     first, folds = run.rounds[0], run.recipe.folds
     probabilities = run.out_of_fold(first, first.members).whole
     others = (first.folds != fold for fold in range(folds))
-    refitted = [VOTING[run.recipe.voting](probabilities[:, rows], run.task.gold[rows]) for rows in others]
+    refitted = [run.layout.rule.weigh(probabilities[:, rows], run.task.gold[rows]) for rows in others]
     errors = stats.t.isf(LEVEL / 2, folds - 1) * np.sqrt((folds - 1) * np.var(refitted, axis=0))
     weights = zip(first.members, ensemble.outcomes[0].vote.weights, errors, strict=True)
     rows = {it.spec.name: [Bar(weight, weight - error, weight + error)] for it, weight, error in weights}

@@ -1,7 +1,7 @@
 """F1 and rates, with 95% intervals that hold for few rows too, and for rows that come in families."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from math import hypot
@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from brickbat.arrays import Booleans, Floats, Integers
 from brickbat.batching import grouped
+from brickbat.corpora.label_sets import UNKNOWN, YES
+from brickbat.corpora.targets import has, knows
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,27 @@ class Scores:
 
 
 def score(gold: Integers, predicted: Integers, classes: int) -> Scores:
-    """As scikit-learn's, over the classes that occur or are predicted, but quick enough for a search."""
-    hits, support, guessed = (
-        np.bincount(labels, minlength=classes).astype(float)
-        for labels in (gold[gold == predicted], gold, predicted)
-    )
+    """As scikit-learn's, over the labels that occur or are predicted, but quick enough for a search."""
+    if gold.ndim == 1:
+        tallies = (np.bincount(it, minlength=classes) for it in (gold[gold == predicted], gold, predicted))
+    else:
+        tallies = (it.sum(axis=0) for it in _marks(gold, predicted, classes))
+    hits, support, guessed = tallies
     per_class = 2 * hits / np.maximum(support + guessed, 1)
-    macro = per_class.sum() / np.count_nonzero(support + guessed)
-    return Scores(float(macro), float(per_class @ support / len(gold)), tuple(per_class.tolist()))
+    macro = per_class.sum() / max(np.count_nonzero(support + guessed), 1)
+    return Scores(float(macro), float(per_class @ support / max(support.sum(), 1)), tuple(per_class.tolist()))
+
+
+def _marks(gold: Integers, predicted: Integers, classes: int) -> tuple[Booleans, Booleans, Booleans]:
+    """For each row and label: a hit, a true label, and a guess.
+
+    A guess at an unknown label does not count.
+    """
+    if gold.ndim == 1:
+        true, guessed = (it[:, None] == np.arange(classes) for it in (gold, predicted))
+    else:
+        true, guessed = gold == YES, (predicted == YES) & (gold != UNKNOWN)
+    return true & guessed, true, guessed
 
 
 LEVEL = 0.05
@@ -53,10 +68,11 @@ class Estimate:
     def __str__(self) -> str:
         return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
 
-    def differs_from(self, other: "Estimate") -> bool:
-        """Whether two estimates from separate rows lie further apart than both their errors explain."""
+    def differs_from(self, other: "Estimate", tests: int = 1) -> bool:
+        """Whether two estimates from separate rows differ by more than chance would in `tests` tries."""
         lower, upper = sorted((self, other), key=lambda it: it.value)
-        return upper.value - lower.value > hypot(lower.high - lower.value, upper.value - upper.low)
+        widening = NormalDist().inv_cdf(1 - LEVEL / 2 / tests) / _Z
+        return upper.value - lower.value > widening * hypot(lower.high - lower.value, upper.value - upper.low)
 
 
 class Resampled(NamedTuple):
@@ -88,14 +104,13 @@ def resample(
 ) -> dict[str, Resampled]:
     """Each system's macro-F1 by a Bayesian bootstrap, in which a family's rows share one random weight.
 
-    All systems get the same weights. Predictions are (rows), or (seeds, rows) for the seeds' mean.
+    All systems get the same weights. Predictions are shaped as `gold`, or stacked for the seeds' mean.
     """
-    answers, classes = np.vstack(list(predictions.values())), max(classes, 2)
+    answers = np.reshape(list(predictions.values()), (-1, *gold.shape))
+    classes = max(classes, 2) if gold.ndim == 1 else classes
     family = np.arange(len(gold)) if family is None else family
     copies, tallies = _tallies(gold, answers, classes, family)
-    sizes = np.bincount(gold, minlength=classes)
-    families = np.bincount(np.unique([gold, family], axis=1)[0], minlength=classes)
-    rows_a_family = sizes.clip(1) / families.clip(1)
+    rows_a_family = (copies @ tallies[:, 0]).clip(1) / (copies @ (tallies[:, 0] > 0)).clip(1)
     random, parts = np.random.default_rng(0), []
     resamples = _RESAMPLES if classes <= _FEW_CLASSES else _RESAMPLES // 10
     step = max(1, _NUMBERS_AT_ONCE // max(len(copies), tallies[0].size))
@@ -105,7 +120,7 @@ def resample(
             np.tensordot(weights, tallies, 1).astype(float), [1, 1 + len(answers)], axis=1
         )
         extra = random.exponential(size=(count, 1, 1)) * rows_a_family
-        parts.append(_with_one_more(hits, support + guessed, extra))
+        parts.append(_with_one_more(hits, support + guessed, extra, 2 if gold.ndim == 1 else 1))
     bounds = np.concatenate(parts, axis=1).reshape(2, resamples, len(predictions), -1).mean(axis=3)
     values = np.reshape([score(gold, own, classes).macro_f1 for own in answers], (len(predictions), -1))
     return {
@@ -113,15 +128,16 @@ def resample(
     }
 
 
-def _with_one_more(hits: Floats, involved: Floats, extra: Floats) -> tuple[Floats, Floats]:
-    """Macro-F1 after the mistake that would cost most, and after the right answer that would gain most."""
+def _with_one_more(hits: Floats, involved: Floats, extra: Floats, harmed: int) -> tuple[Floats, Floats]:
+    """Macro-F1 after the mistake that would cost most, and after the right answer that would gain most.
+
+    A mistake harms two classes, or one of several labels.
+    """
     occurs, f1 = involved > 0, 2 * hits / np.maximum(involved, 1e-30)
-    losses = np.sort(f1 - 2 * hits / (involved + extra))[..., -2:].sum(
-        axis=-1
-    )  # A mistake harms two classes.
+    losses = np.sort(f1 - 2 * hits / (involved + extra))[..., -harmed:].sum(axis=-1)
     gain = (occurs * (2 * (hits + extra) / (involved + 2 * extra) - f1)).max(axis=-1)
     total, count = f1.sum(axis=-1), occurs.sum(axis=-1)
-    return (total - losses) / count.clip(2), (total + gain) / count
+    return (total - losses) / count.clip(harmed), np.where(count, (total + gain) / count.clip(1), 1)
 
 
 def _tallies(
@@ -131,16 +147,15 @@ def _tallies(
 
     The counts are by class: its rows, then each system's hits, then each system's guesses.
     """
-    patterns, numbers = np.unique(np.vstack([gold, answers]), axis=1, return_inverse=True)
+    patterns, numbers = np.unique(np.concatenate([gold[None], answers]), axis=1, return_inverse=True)
     members = grouped(zip(family.tolist(), numbers.ravel().tolist(), strict=True), itemgetter(0))
     kinds = Counter(tuple(sorted(pattern for _, pattern in own)) for own in members)
-    kind = np.repeat(np.arange(len(kinds)), list(map(len, kinds)))
+    starts = np.cumsum([0, *map(len, kinds)])[:-1]
     truth, *guesses = patterns[:, list(chain.from_iterable(kinds))]
     tallies = np.zeros((len(kinds), 1 + 2 * len(guesses), classes), np.float32)
-    np.add.at(tallies[:, 0], (kind, truth), 1)
     for at, guess in enumerate(guesses, 1):
-        np.add.at(tallies[:, at], (kind, truth), guess == truth)
-        np.add.at(tallies[:, at + len(guesses)], (kind, guess), 1)
+        marks = (np.add.reduceat(it, starts, dtype=np.float32) for it in _marks(truth, guess, classes))
+        tallies[:, at], tallies[:, 0], tallies[:, at + len(guesses)] = marks
     return np.array(list(kinds.values()), np.float32), tallies
 
 
@@ -182,6 +197,43 @@ class Retrieval:
     share_picked: float
 
     @classmethod
-    def of(cls, wanted: Booleans, picked: Booleans, family: Integers) -> "Retrieval":
-        precision, recall = rate(wanted, picked, family), rate(picked, wanted, family)
-        return cls(int(wanted.sum()), precision, recall, float(picked.mean()))
+    def of(cls, gold: Integers, columns: Sequence[int], picked: Booleans, family: Integers) -> "Retrieval":
+        """Of the posts that have any of these labels."""
+        wanted, known = has(gold, columns), knows(gold, columns)
+        precision, recall = rate(wanted, picked & known, family), rate(picked, wanted & known, family)
+        return cls(int((wanted & known).sum()), precision, recall, float(picked.mean()))
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """A ranking, cut below each distinct score."""
+
+    thresholds: Floats
+    hits: Integers
+    flagged: Integers
+    #: The flagged rows' families, each of which is one piece of evidence.
+    families: Integers
+
+    @classmethod
+    def of(cls, scores: Floats, positive: Booleans, family: Integers) -> "Cuts":
+        order = np.argsort(-scores, kind="stable")
+        ranked = np.append(scores[order], 0)
+        last = np.flatnonzero(np.diff(ranked[:-1], append=-1))
+        firsts = np.sort(np.unique(family[order], return_index=True)[1])
+        hits = np.cumsum(positive[order], dtype=np.int64)[last]
+        return cls(
+            (ranked[last] + ranked[last + 1]) / 2, hits, last + 1, np.searchsorted(firsts, last, side="right")
+        )
+
+    def gaining(self) -> "Cuts":
+        """Those that catch more than the one above."""
+        gains = np.diff(self.hits, prepend=0) > 0
+        return Cuts(*(column[gains] for column in vars(self).values()))
+
+    def ranking(self) -> tuple[float | None, float | None]:
+        """ROC-AUC and average precision, where there are rows of both kinds."""
+        misses = self.flagged - self.hits
+        if not (len(misses) and misses[-1] and self.hits[-1]):
+            return None, None
+        recall, alarms = (np.append(0, it / it[-1]) for it in (self.hits, misses))
+        return float(np.trapezoid(recall, alarms)), float(np.diff(recall) @ (self.hits / self.flagged))

@@ -1,12 +1,14 @@
 """Systems, each a member or a vote, with their predictions. From here on, all is pure functions on arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from brickbat.arrays import Floats, Integers
+from brickbat.corpora.label_sets import SEPARATOR
 from brickbat.stats.estimates import Interval, Scores, resample
 from brickbat.stats.significance import Pair, Standing, bootstrap_pairs, sample_pairs, standings
 
@@ -15,21 +17,32 @@ from brickbat.stats.significance import Pair, Standing, bootstrap_pairs, sample_
 class Predictions:
     #: Calibrated, for each row and class.
     probabilities: Floats
-    #: The same, shifted so that the thresholds lie where the largest changes.
+    #: The same, shifted so that the thresholds lie where the largest changes, or for several labels at a
+    #: half.
     leaning: Floats
+    exclusive: bool = True
 
     @property
     def chosen(self) -> Integers:
-        return np.asarray(self.leaning.argmax(axis=1))
+        """Each row's class, or its row of 0 and 1."""
+        return np.asarray(self.leaning.argmax(axis=1) if self.exclusive else self.leaning > 0.5, np.int64)
+
+    def named(self, labels: Sequence[str]) -> list[str]:
+        """Each row's class, or its labels joined by |."""
+        if self.exclusive:
+            return [labels[number] for number in self.chosen.tolist()]
+        return [SEPARATOR.join(compress(labels, row)) for row in self.chosen.tolist()]
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
         return cls(
-            np.concatenate([it.probabilities for it in parts]), np.concatenate([it.leaning for it in parts])
+            np.concatenate([it.probabilities for it in parts]),
+            np.concatenate([it.leaning for it in parts]),
+            parts[0].exclusive,
         )
 
     def take(self, rows: Integers) -> "Predictions":
-        return Predictions(self.probabilities[rows], self.leaning[rows])
+        return Predictions(self.probabilities[rows], self.leaning[rows], self.exclusive)
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,7 @@ class System:
         return np.array([outcome.fold_f1 for outcome in self.outcomes])
 
     def predictions(self, split: str) -> Integers:
-        """Class numbers, as (seeds, rows)."""
+        """Each seed's `chosen`."""
         found = (it.out_of_fold if split == "oof" else it.test for it in self.outcomes)
         return np.array([it.chosen for it in found if it])
 
@@ -79,6 +92,8 @@ class Comparison:
     pairs: tuple[Pair, ...]
     #: The 95% interval of each system's test score. Empty without a labelled test set.
     intervals: dict[str, Interval]
+    #: By split, the macro-F1 of always giving the commonest answer in training.
+    majority: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(

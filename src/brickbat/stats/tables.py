@@ -30,6 +30,9 @@ def systems_grid(comparison: Comparison) -> list[list[str]]:
     grid = [
         ["system", "out of fold", "p vs best", *(["test", "95% interval"] if comparison.intervals else [])]
     ]
+    if majority := comparison.majority:
+        tested = [f"{majority['test']:.3f}", ""] if comparison.intervals else []
+        grid.append(["majority class", f"{majority['oof']:.3f}", "", *tested])
     for system in comparison.systems:
         text, standing = system.score_text(), found[system.name]
         p = "best" if standing.p is None else p_text(standing.p)
@@ -71,8 +74,9 @@ def _captions(comparison: Comparison) -> tuple[str, str]:
 
 
 def write_tables(
-    folder: Path, comparison: Comparison, labels: Sequence[str], notes: Sequence[Note] = ()
+    folder: Path, comparison: Comparison, labels: Sequence[str], notes: Sequence[Note], name: str
 ) -> None:
+    """`name` keeps this run's LaTeX labels apart from another's."""
     outcomes = [(system.name, outcome) for system in comparison.systems for outcome in system.outcomes]
     write_table(
         folder / "scores.csv",
@@ -104,7 +108,7 @@ def write_tables(
     about_systems = " ".join([about_systems, *caveats(notes)])
     tables = [
         "% Needs \\usepackage{booktabs}, and graphicx to fit wide tables.",
-        latex_table(systems, about_systems),
-        latex_table(pairs, about_pairs, 2),
+        latex_table(systems, about_systems, f"{name} systems"),
+        latex_table(pairs, about_pairs, f"{name} pairs", 2),
     ]
     (folder / "significance.tex").write_text("\n".join(tables), encoding="utf-8")

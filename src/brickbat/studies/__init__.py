@@ -14,6 +14,7 @@ from brickbat.studies.cells import (
 )
 from brickbat.studies.command import make_recipe, run_study
 from brickbat.studies.corpora import (
+    predict,
     present_corpora,
     present_tasks,
     present_tests,
@@ -38,6 +39,7 @@ __all__ = [
     "hold_out",
     "make_recipe",
     "p_value",
+    "predict",
     "present_corpora",
     "present_tasks",
     "present_tests",

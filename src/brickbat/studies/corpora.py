@@ -12,6 +12,8 @@ from brickbat.cache import Cache, filling, is_whole
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.loading import load_corpus, load_data, load_test
 from brickbat.errors import InputError
+from brickbat.inference.cascade import Model
+from brickbat.inference.prediction import predict_texts
 from brickbat.notes import Caveat, Note, tell
 from brickbat.text.cleaning import clean
 from brickbat.text.vectors import train_vectors
@@ -91,3 +93,8 @@ def word_vectors(sources: Iterable[Corpus], tasks: Collection[Task], size: int =
         with filling(entry) as draft:
             (draft / "words.vec").write_text(f"{len(wanted)} {size}\n{''.join(lines)}", encoding="utf-8")
     return entry / "words.vec"
+
+
+def predict(model: Model, corpus: Corpus) -> list[str]:
+    """Each row's `prediction`."""
+    return predict_texts(model, corpus.texts).named(model.labels)

@@ -36,7 +36,7 @@ def hold_out(task: Task, recipes: Mapping[Key, Recipe]) -> dict[Key, HeldOut]:
     plans = {}
     for key, layout in layouts.items():
         folds = task.folds(layout.recipe.folds, seed=0)
-        tested = layout.passages_of(task.test or task.corpus.take(()))
+        tested = layout.test_passages
         seeds = [next(layout.folds(folds, seed, tested.texts)) for seed in layout.recipe.seeds]
         plans[key] = folds == 0, tested, seeds
     run_units(
@@ -51,7 +51,7 @@ def hold_out(task: Task, recipes: Mapping[Key, Recipe]) -> dict[Key, HeldOut]:
 
 def _vote(layout: Layout, held_out: Booleans, tested: Passages, fold: Fold) -> tuple[float, Integers]:
     targets = layout.task.targets.take(held_out)
-    passages = Passages.of(list(compress(layout.task.corpus.texts, held_out)), bool(layout.rule.harmless))
+    passages = layout.rule.passages(list(compress(layout.task.corpus.texts, held_out)))
     ours, theirs = np.split(
         np.stack([unit.probabilities() for unit in fold.units]), [len(passages.texts)], axis=1
     )

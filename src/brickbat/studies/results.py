@@ -37,7 +37,7 @@ class Results:
         grid = [titles, *([it.text if isinstance(it, Number) else it for it in row] for row in cells)]
         markdown = f"{markdown_table(grid)}\n{markdown_text(caption)}\n"
         (self.folder / f"{name}.md").write_text(markdown, encoding="utf-8")
-        (self.folder / f"{name}.tex").write_text(latex_table(grid, caption), encoding="utf-8")
+        (self.folder / f"{name}.tex").write_text(latex_table(grid, caption, name), encoding="utf-8")
         exact = {title: own for title in titles for title, own in _exact(title, rows)}
         write_table(self.folder / f"{name}.csv", list(exact), zip(*exact.values(), strict=True))
         self.page.append(f"## {markdown_text(name)}\n\n{markdown}")

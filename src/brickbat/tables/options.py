@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 #: The options that name a column.
-COLUMN_OPTIONS = ("text", "label", "id", "group", "split")
+COLUMN_OPTIONS = ("text", "label", "id", "group", "split", "annotator", "by")
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,8 @@ class ReadOptions:
     """For a command's first file. A column is given by its name, in any case, or by its number from 1."""
 
     text: str | None = None
-    label: str | None = None
+    #: Several, in a list or joined by commas, are 0/1 columns that each stand alone.
+    label: str | Sequence[str] | None = None
     id: str | None = None
     group: str | None = None
     #: A score at or above this is the label 1, a lower one 0.
@@ -29,6 +30,10 @@ class ReadOptions:
     #: A workbook's sheet, or a JSON document's list.
     sheet: str | None = None
     header: bool | None = None
+    #: The column that says who voted, in a file with a row for each vote.
+    annotator: str | None = None
+    #: The column for each of whose values there are scores.
+    by: str | None = None
     #: Options for single files of the command, by their paths.
     files: "Mapping[str | Path, ReadOptions]" = field(default_factory=dict)
     #: The options that were given for another file, and so hold only where they fit this one.
@@ -54,7 +59,13 @@ class ReadOptions:
         return replace(start, **given, borrowed=start.borrowed - given.keys())
 
     def columns(self) -> list[str]:
-        return [str(name) for role in COLUMN_OPTIONS if (name := getattr(self, role))]
+        named = (getattr(self, role) for role in COLUMN_OPTIONS if role != "label")
+        return [*map(str, filter(None, named)), *self.label_names()]
+
+    def label_names(self) -> list[str]:
+        """Each of `label` whole and in its parts, since a column's own name may hold a comma."""
+        given = [self.label] if isinstance(self.label, str | int) else self.label or ()
+        return [name.strip() for it in map(str, given) for name in (it, *it.split(",")) if name.strip()]
 
     def typed(self, option: str, value: object) -> str:
         """What to add to the command so that this file gets the option."""

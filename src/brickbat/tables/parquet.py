@@ -37,7 +37,8 @@ def _class_names(parquet: Any) -> dict[str, list[str]]:
     """Hugging Face stores classes as numbers, and their names in the metadata."""
     try:
         features = json.loads(parquet.schema_arrow.metadata[b"huggingface"])["info"]["features"]
-        return {column: list(map(str, it["names"])) for column, it in features.items() if "names" in it}
+        items = {column: it.get("feature", it) for column, it in features.items() if isinstance(it, dict)}
+        return {column: list(map(str, it["names"])) for column, it in items.items() if "names" in it}
     except (TypeError, KeyError, ValueError, AttributeError):
         return {}
 

@@ -30,9 +30,7 @@ class MemberFolds:
     units: tuple[Unit, ...]
 
     def pooled(self) -> TrainedMember:
-        return self.spec.pool(
-            [unit.folder for unit in self.units], self.units[0].lesson.examples.targets.classes
-        )
+        return self.spec.pool([unit.folder for unit in self.units], self.units[0].lesson.examples.targets)
 
     def predict(self, texts: Sequence[str]) -> Floats:
         key = [[unit.key for unit in self.units], texts]
@@ -106,7 +104,7 @@ def vote_system(
         fold_f1 = tuple(score(task.gold[own], chosen[own], task.classes).macro_f1 for own in folds)
         scores, test = {"oof": score(task.gold, chosen, task.classes)}, None
         if task.test:
-            passages = run.layout.passages_of(task.test)
+            passages = run.layout.test_passages
             tested = Readings(
                 np.stack([member.predict(passages.texts) for member in voters]), passages.owners
             )

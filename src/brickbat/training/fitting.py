@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from brickbat.corpora.harm import harmful_labels
 from brickbat.corpora.overlap import row_hashes
 from brickbat.inference.card import About, Reference
-from brickbat.inference.flagging import Flagging
+from brickbat.inference.flagging import Flagging, HeldOutRows
 from brickbat.inference.model import Ensemble
 from brickbat.notes import MethodNote, Note, caveats, tell
 from brickbat.stats.systems import System
@@ -81,16 +80,15 @@ def build_model(run: CrossValidation, system: System) -> Ensemble:
         settings=run.recipe.summary(),
         notes=[*caveats(task.notes()), *run.notes, *run.count_notes(), *unused_members(run, system)],
     )
-    harmful = harmful_labels(task.corpus, run.layout.harmless)
     basis = "out of fold" + " (optimistic, as the run's scores are)" * bool(caveats(run.notes))
-    held_out = outcome.out_of_fold.probabilities
+    held_out = HeldOutRows(outcome.out_of_fold.probabilities, task.gold, first.folds, task.family, basis)
     return Ensemble(
         task.labels,
         tuple(member.pooled() for member, _ in voters),
         replace(outcome.vote, weights=tuple(weight for _, weight in voters)),
         tuple(first.priors.mean(axis=0).tolist()),
         about,
-        Flagging.measure(task.labels, harmful, held_out, task.gold, first.folds, task.family, basis),
+        Flagging.measure(task.labels, run.layout.harmful, held_out),
         row_hashes(task.corpus, *map(task.barred.removed_from, run.layout.extras)),
     )
 

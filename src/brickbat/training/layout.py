@@ -7,16 +7,14 @@ from itertools import compress
 
 import numpy as np
 
-from brickbat.arrays import Floats, Integers, normalise
+from brickbat.arrays import Floats, Integers
 from brickbat.balance.losses import Loss
 from brickbat.balance.rebalancing import check_balance, rebalance
-from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.folds import assign_folds
-from brickbat.corpora.harm import harmless_labels
+from brickbat.corpora.harm import harmful_labels, harmless_labels
 from brickbat.corpora.label_maps import map_labels
 from brickbat.corpora.overlap import Barred, plain_encoder, seen_in_pretraining
 from brickbat.corpora.targets import Examples, Targets
-from brickbat.inference.vote import Passages
 from brickbat.machine import threads_per_unit
 from brickbat.members.member import Lesson
 from brickbat.members.spec import MemberSpec
@@ -45,19 +43,19 @@ class Layout:
         self.notes: list[Note] = []
         self.task, self.recipe = task, replace(recipe, members=self._unspoilt(task, recipe.members))
         self.harmless = harmless_labels(task.corpus, recipe.harmless)
-        sentence_classes = map(task.labels.index, self.harmless if recipe.sentences else ())
-        self.rule = Rule(recipe.voting, recipe.balance.prior_power, tuple(sentence_classes))
-        self.passages = self.passages_of(task.corpus)
+        self.harmful = harmful_labels(task.corpus, self.harmless)
+        sought = (self.harmless, ()) if task.targets.exclusive else ((), self.harmful)
+        numbers = (tuple(map(task.labels.index, it if recipe.sentences else ())) for it in sought)
+        self.rule = Rule(recipe.voting, recipe.balance.prior_power, *numbers)
+        self.passages = self.rule.passages(task.corpus.texts)
+        self.test_passages = self.rule.passages(task.test.texts if task.test else ())
+        check_balance(recipe.balance, recipe.resources, task.classes, task.targets.exclusive)
         counts = task.corpus.counts()
         small = [it for it in counts if counts[it] < max(counts.values())]
         wanted = small if "external" in recipe.balance else None
         self.extras = [map_labels(it, task.corpus, recipe.label_map, only=wanted) for it in recipe.extra]
         self._identities = [member_identity(spec) for spec in self.recipe.members]
-        check_balance(recipe.balance, recipe.resources, task.classes)
         self.notes += [*(note for extra in self.extras for note in extra.notes), *self._doubts()]
-
-    def passages_of(self, corpus: Corpus) -> Passages:
-        return Passages.of(corpus.texts, bool(self.rule.harmless))
 
     def _unspoilt(self, task: Task, members: Sequence[MemberSpec]) -> tuple[MemberSpec, ...]:
         """A pretrained member that has learnt the rows to be scored gives way to its plain encoder."""
@@ -76,8 +74,8 @@ class Layout:
         return tuple(kept.values())
 
     def _doubts(self) -> Iterator[Note]:
-        loss = self.recipe.balance.loss(self.task.targets.counts())
-        if not self.harmless and not self.task.corpus.meanings:
+        loss = self.recipe.balance.loss(self.task.targets.counts(), self.task.targets.exclusive)
+        if not self.harmful and not self.task.corpus.meanings:
             yield Note(
                 "No label is known to be harmless, so abuse is not sought sentence by sentence. "
                 "If one is, add --harmless LABEL."
@@ -120,17 +118,15 @@ class Layout:
                 external=outside if filling else None,
                 forbidden=barred.keys,
             )
-            sizes = training.targets.counts()
-            lesson = Lesson(
-                training, recipe.balance.loss(sizes), fold_seed, everything.take(held_out), threads_per_unit()
-            )
+            loss = recipe.balance.loss(training.targets.counts(), task.targets.exclusive)
+            lesson = Lesson(training, loss, fold_seed, everything.take(held_out), threads_per_unit())
             texts = (*compress(self.passages.texts, folds[self.passages.rows] == fold), *also)
             place = f"seed {seed}, fold {fold + 1}"
             units = (
                 Unit.of(f"{spec.name} ({place})", spec, identity, _lesson_for(spec, lesson), texts)
                 for spec, identity in zip(recipe.members, self._identities, strict=True)
             )
-            yield Fold(tuple(units), normalise(np.maximum(sizes, 1.0)), {**counts, **remedies})
+            yield Fold(tuple(units), training.targets.priors(), {**counts, **remedies})
 
 
 def _lesson_for(spec: MemberSpec, lesson: Lesson) -> Lesson:

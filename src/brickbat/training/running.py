@@ -43,7 +43,10 @@ def run_units(units: Sequence[Unit], *recipes: Recipe, quiet: bool = False) -> N
     if not costs:
         return
     (store := Cache("units")).trim({unit.folder for unit in units})
-    total, jobs, address = sum(costs.values()), recipes[0].jobs, recipes[0].cluster
+    total, (jobs, address) = (
+        sum(costs.values()),
+        (recipes[0].jobs, recipes[0].cluster) if recipes else (None, None),
+    )
     if jobs is None or jobs == -1:
         jobs = cores() // threads_per_unit() if total > _WORTH_WORKERS else 1
     # Units get their texts from this folder, and say there how far they are. A cluster shares the cache.

@@ -54,7 +54,8 @@ def choose_balance(task: Task, recipe: Recipe) -> tuple[Recipe, tuple[Note, ...]
     Layout(task, replace(recipe, balance=Balance.parse(_DEFAULT)))  # Refuse bad input before any training.
     network = _cheap_network(recipe.members)
     budget = recipe.balance.parameter("auto", "budget") / (2 if network else 1)
-    candidates = [name for name in _CANDIDATES if _is_possible(name, task, recipe)]
+    fitting = (it for it in _CANDIDATES if task.targets.exclusive or not METHODS[it.partition(":")[0]].apply)
+    candidates = [name for name in fitting if _is_possible(name, task, recipe)]
     trials = _try(task, recipe, member("linear"), candidates, budget)
     if network:
         trials = _try(task, recipe, network, [*list(trials)[:_FINALISTS], *_LOSSES], budget) or trials
@@ -106,7 +107,7 @@ def _try(
 
 def _is_possible(name: str, task: Task, recipe: Recipe) -> bool:
     try:
-        check_balance(Balance.parse(name), recipe.resources, task.classes)
+        check_balance(Balance.parse(name), recipe.resources, task.classes, task.targets.exclusive)
     except InputError as error:
         tell(Note(f"auto: skipping {name}. {error}"))
         return False

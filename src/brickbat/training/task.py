@@ -7,16 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from brickbat.arrays import Integers
-from brickbat.corpora.check import large_group
+from brickbat.corpora.check import large_group, one_sided
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.folds import assign_folds, families
+from brickbat.corpora.label_maps import map_labels
+from brickbat.corpora.label_sets import NO, YES
 from brickbat.corpora.loading import Source, load_data
 from brickbat.corpora.overlap import Barred
-from brickbat.corpora.targets import Targets
+from brickbat.corpora.targets import Targets, has
 from brickbat.errors import InputError
 from brickbat.notes import Note, count_rows
-from brickbat.stats.estimates import Estimate, macro_f1
-from brickbat.stats.systems import Comparison, System
+from brickbat.stats.estimates import Estimate, macro_f1, score
+from brickbat.stats.systems import Comparison, Predictions, System
 from brickbat.tables.options import AUTOMATIC, ReadOptions
 
 
@@ -27,8 +29,8 @@ class Task:
     targets: Targets
     family: Integers
     test: Corpus | None
-    #: Only scoring reads them.
-    test_targets: Targets
+    #: Only scoring reads them. None where the test set has no labels.
+    test_gold: Integers | None
     #: The test rows, which stay out of training even where `test` is put away.
     barred: Barred
     dropped: int
@@ -37,6 +39,8 @@ class Task:
     def of(cls, corpus: Corpus, test: Corpus | None = None) -> "Task":
         """Training rows that match a test row, or share its group, are dropped. The test set stays whole."""
         labels, barred = tuple(corpus.counts()), Barred.of(test)
+        if test and test.labels and (corpus.names or test.names):
+            test = map_labels(test, corpus)
         _check_labels(corpus, labels, test)
         kept = barred.removed_from(corpus)
         if test and not kept:
@@ -44,8 +48,17 @@ class Task:
                 f"{corpus.name}: every row is also in the test set {test.name}, or in one of its groups. "
                 "Give another --test."
             )
-        targets, test_targets = (Targets.named(it, labels) for it in (kept, test or corpus.take(())))
-        return cls(kept, labels, targets, families(kept), test, test_targets, barred, len(corpus) - len(kept))
+        test_gold = Targets.named(test, labels).numbers if test and test.labels else None
+        return cls(
+            kept,
+            labels,
+            Targets.named(kept, labels),
+            families(kept),
+            test,
+            test_gold,
+            barred,
+            len(corpus) - len(kept),
+        )
 
     @property
     def classes(self) -> int:
@@ -55,17 +68,13 @@ class Task:
     def gold(self) -> Integers:
         return self.targets.numbers
 
-    @property
-    def test_gold(self) -> Integers | None:
-        return self.test_targets.numbers if self.test and self.test_targets.known.all() else None
-
     @cached_property
     def test_family(self) -> Integers | None:
         return families(self.test) if self.test else None
 
     def without_test(self) -> "Task":
         """For searches, which must never see the test set."""
-        return replace(self, test=None, test_targets=self.test_targets.take(()))
+        return replace(self, test=None, test_gold=None)
 
     def estimate(self, system: System) -> Estimate:
         """A system's macro-F1 on the test set, or else out of fold."""
@@ -74,19 +83,35 @@ class Task:
         return macro_f1(self.test_gold, system.predictions("test"), self.classes, self.test_family)
 
     def compare(self, systems: Sequence[System]) -> Comparison:
-        return Comparison.of(systems, self.test_gold, self.test_family)
+        priors = self.targets.priors()
+        usual = Predictions(priors[None], priors[None], self.targets.exclusive).chosen
+        splits = {"oof": self.gold, "test": self.test_gold}
+        majority = {
+            split: score(gold, usual.repeat(len(gold), axis=0), self.classes).macro_f1
+            for split, gold in splits.items()
+            if gold is not None
+        }
+        return replace(Comparison.of(systems, self.test_gold, self.test_family), majority=majority)
 
     def folds(self, count: int, seed: int) -> Integers:
-        for number, label in enumerate(self.labels):
-            own = self.family[self.gold == number]
+        kinds = {f'the class "{it}" has': has(self.gold, [n]) for n, it in enumerate(self.labels)}
+        if not self.targets.exclusive:
+            sides = ((YES, "is on"), (NO, "is known to be absent from"))
+            kinds = {
+                f'the label "{it}" {verb}': self.gold[:, n] == answer
+                for n, it in enumerate(self.labels)
+                for answer, verb in sides
+            }
+        for kind, rows in kinds.items():
+            own = self.family[rows]
             if (distinct := len(np.unique(own))) < count:
                 left = " once the rows that match the test set are dropped" if self.dropped else ""
                 joined = f", which are {distinct} once near-duplicates and groups are joined"
                 joined = joined if distinct < len(own) else ""
                 fewer = f"use --folds {distinct}, " * (distinct > 1)
                 raise InputError(
-                    f'{self.corpus.name}: the class "{label}" has {count_rows(len(own))}{left}{joined}. '
-                    f"That is too few for {count} folds: {fewer}add rows, or merge it with another class."
+                    f"{self.corpus.name}: {kind} {count_rows(len(own))}{left}{joined}. "
+                    f"That is too few for {count} folds: {fewer}add rows, or merge it with another."
                 )
         for finding in large_group(self.corpus, count):
             raise InputError(f"{self.corpus.name}: {finding.message}")
@@ -110,6 +135,10 @@ def load_task(data: Source, test: Source | None = None, options: ReadOptions = A
 
 
 def _check_labels(corpus: Corpus, labels: tuple[str, ...], test: Corpus | None) -> None:
+    if not corpus.exclusive:
+        for finding in one_sided(corpus):
+            raise InputError(f"{corpus.name}: {finding.message}")
+        return
     if len(labels) < 2:
         found = f'only one class, "{labels[0]}"' if labels else "no labels"
         raise InputError(

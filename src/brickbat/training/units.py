@@ -62,7 +62,7 @@ class Unit:
         cls, title: str, spec: MemberSpec, identity: Any, lesson: Lesson, held_out: Sequence[str]
     ) -> "Unit":
         def content(examples: Examples | None) -> Any:
-            return examples and [examples.texts, sha256(examples.targets.shares.tobytes()).hexdigest()]
+            return examples and [examples.texts, sha256(examples.targets.choices.tobytes()).hexdigest()]
 
         taught = [content(lesson.examples), content(lesson.validation), asdict(lesson.loss), lesson.seed]
         return cls(title, spec, lesson, held_out, Cache("units").path([identity, taught, held_out]))

@@ -1,14 +1,15 @@
 """Choosing a vote out of fold: weights, threshold and calibration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
 
 from brickbat.arrays import Floats, Integers, normalise, softmax
-from brickbat.corpora.targets import Targets
-from brickbat.inference.vote import Calibration, Readings, Vote, worst_sentences
+from brickbat.corpora.label_sets import NO, UNKNOWN, YES
+from brickbat.corpora.targets import Targets, sides
+from brickbat.inference.vote import Calibration, Passages, Readings, Vote, worst_sentences
 from brickbat.stats.estimates import score
 from brickbat.stats.systems import Predictions
 
@@ -17,10 +18,13 @@ _POWERS = np.arange(-20, 31) / 20
 _SMOOTHING = 0.1
 
 
-def tune_power(probabilities: Floats, priors: Floats, gold: Integers) -> float:
-    """The power with the best macro-F1, smoothed so that a few lucky rows do not decide."""
-    classes = probabilities.shape[1]
-    f1 = [score(gold, (probabilities / priors**power).argmax(axis=1), classes).macro_f1 for power in _POWERS]
+def tune_power(probabilities: Floats, priors: Floats, gold: Integers, only: int | None = None) -> float:
+    """The power with the best macro-F1, or F1 of `only` one class.
+
+    Smoothing keeps a few lucky rows from deciding.
+    """
+    scores = (score(gold, (probabilities / priors**it).argmax(axis=1), priors.shape[-1]) for it in _POWERS)
+    f1 = [it.macro_f1 if only is None else it.per_class[only] for it in scores]
     nearness = normalise(np.exp(-0.5 * ((_POWERS[:, None] - _POWERS) / _SMOOTHING) ** 2))
     return float(_POWERS[np.argmax(nearness @ f1 - 1e-6 * np.abs(_POWERS))])
 
@@ -80,6 +84,8 @@ _LARGEST_DISCOUNT = 1.0
 
 def calibrate(leaning: Floats, targets: Targets) -> Calibration:
     """Platt scaling for any number of classes: one sharpness, and a bias for each."""
+    if not len(targets):
+        return Calibration(1.0, (0.0,) * targets.classes)
     logs, sizes = np.log(leaning + 1e-12), targets.shares.sum(axis=0)
     # Each class gets one imagined mistake, so that a perfect score on few rows is no certainty.
     doubt = (targets.shares @ (1 / (sizes + 2)))[:, None]
@@ -96,6 +102,16 @@ def calibrate(leaning: Floats, targets: Targets) -> Calibration:
     return Calibration(float(found[0]), tuple(found[1:].tolist()))
 
 
+def with_calibration(vote: Vote, leaning: Floats, targets: Targets) -> Vote:
+    if targets.exclusive:
+        return replace(vote, calibration=calibrate(leaning, targets))
+    per_label = []
+    for own, leans, shares in zip(vote.per_label, leaning.T, targets.shares.T, strict=True):
+        known = ~np.isnan(shares)
+        per_label.append(with_calibration(own, sides(leans[known]), Targets.soft(sides(shares[known]), True)))
+    return replace(vote, per_label=tuple(per_label))
+
+
 @dataclass(frozen=True)
 class Rule:
     """How a vote is chosen. `priors` has a row for each text."""
@@ -103,18 +119,53 @@ class Rule:
     voting: str = "equal"
     #: None: the best one.
     power: float | None = None
+    #: The classes that a text loses if one of its sentences does.
     harmless: tuple[int, ...] = ()
+    #: Of several labels, those that a text gets if one of its sentences does.
+    harmful: tuple[int, ...] = ()
+
+    @classmethod
+    def like(cls, vote: Vote) -> "Rule":
+        """One that reads sentences as `vote` does."""
+        return cls(
+            harmless=vote.harmless, harmful=tuple(n for n, it in enumerate(vote.per_label) if it.harmless)
+        )
+
+    def passages(self, texts: Sequence[str]) -> Passages:
+        return Passages.of(texts, bool(self.harmless or self.harmful))
+
+    def weigh(self, probabilities: Floats, gold: Integers) -> Floats:
+        """Several labels share their weights, which a rare one could not choose alone."""
+        if gold.ndim == 2:
+            probabilities, gold = sides(probabilities[:, gold != UNKNOWN]), gold[gold != UNKNOWN]
+        return VOTING[self.voting](probabilities, gold)
 
     def choose(self, readings: Readings, priors: Floats, targets: Targets) -> Vote:
         gold = targets.numbers
-        vote = Vote(tuple(VOTING[self.voting](readings.whole, gold).tolist()), self.power or 0.0)
+        vote = Vote(tuple(self.weigh(readings.whole, gold).tolist()), self.power or 0.0)
+        if targets.exclusive:
+            vote = self._with_threshold(vote, readings, priors, gold)
+        else:
+            per_label = []
+            for number, (own, own_priors) in enumerate(vote.by_label(readings, priors)):
+                rule = replace(self, harmless=(NO,) * (number in self.harmful))
+                known, alone = gold[:, number] != UNKNOWN, replace(vote, weights=(1.0,))
+                per_label.append(
+                    rule._with_threshold(alone, own.take(known), own_priors[known], gold[known, number], YES)
+                )
+            vote = replace(vote, per_label=tuple(per_label))
+        return with_calibration(vote, vote.apply(readings, priors).leaning, Targets.of(gold, targets.classes))
+
+    def _with_threshold(
+        self, vote: Vote, readings: Readings, priors: Floats, gold: Integers, only: int | None = None
+    ) -> Vote:
         # The threshold and the sentences' discount depend on each other, and settle in two rounds.
         for sentences in [False] + [True, True] * bool(self.harmless):
             if sentences:
                 vote = _with_discount(replace(vote, harmless=self.harmless), readings, priors, gold)
             if self.power is None:
-                vote = replace(vote, power=tune_power(vote.mixture(readings, priors), priors, gold))
-        return replace(vote, calibration=calibrate(vote.apply(readings, priors).leaning, targets))
+                vote = replace(vote, power=tune_power(vote.mixture(readings, priors), priors, gold, only))
+        return vote
 
     def cross_fit(self, readings: Readings, priors: Floats, targets: Targets, folds: Integers) -> Predictions:
         """Each fold's predictions under a vote that was chosen on the other folds."""
