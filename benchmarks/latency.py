@@ -6,7 +6,7 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
-from measuring import best_seconds, run_command
+from measuring import best_seconds, processor, run_command
 
 import brickbat
 from brickbat.corpora.loading import load_corpus
@@ -20,6 +20,7 @@ PATIENCE = 120
 
 if __name__ == "__main__":
     run = Path(sys.argv[1])
+    print(processor())
     print(f"--help: {min(run_command('--help')[0] for _ in range(5)):.2f} s")
     print(f"check olid-a: {min(run_command('check', 'olid-a')[0] for _ in range(3)):.2f} s")
     with tempfile.TemporaryDirectory() as scratch:
@@ -32,10 +33,11 @@ if __name__ == "__main__":
                 for size in SIZES:
                     texts = list(islice(cycle(corpus.texts), size))
                     write_table(data, ["id", "text"], enumerate(texts))
-                    command, _ = run_command("predict", folder, data, "--out", out)
+                    command, gigabytes = run_command("predict", folder, data, "--out", out)
                     api = best_seconds(partial(model.predict_proba, texts), 5 if size == 1 else 1)
                     print(
-                        f"{folder.name:16} {size:7,} {kind:9} command {command:6.2f} s  API {api:8.4f} s",
+                        f"{folder.name:16} {size:7,} {kind:9} command {command:6.2f} s "
+                        f"{gigabytes:5.2f} GB  API {api:8.4f} s",
                         flush=True,
                     )
                     if size > 1 and api * 100 > PATIENCE:

@@ -1,10 +1,12 @@
 """Timing whole commands."""
 
+import platform
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -33,3 +35,18 @@ def best_seconds(function, repeats):
         function()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def processor():
+    """Its name, and the instructions that decide how fast int8 and bf16 are."""
+    lines = Path("/proc/cpuinfo").read_text().splitlines() if sys.platform == "linux" else []
+    found = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+    flags = {"avx2", "avx512_vnni", "avx_vnni", "avx512_bf16", "amx_int8"} & set(
+        found.get("flags", "").split()
+    )
+    name = (
+        f"{found['model name']}, family {found['cpu family']}"
+        if "model name" in found
+        else platform.processor()
+    )
+    return f"{name}, {psutil.cpu_count()} cores, {' '.join(sorted(flags))}"

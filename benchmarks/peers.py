@@ -61,3 +61,41 @@ def detoxify():
         return (torch.cat(logits)[:, 0] > 0).numpy()
 
     return predict
+
+
+def stock_minilm():
+    """MiniLM-L6 under ONNX Runtime's own optimiser and `quantize_dynamic`, in sorted batches of 32.
+
+    Its head is untrained, which costs the same.
+    """
+    import onnxruntime
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    folder = find_pretrained("sentence-transformers/all-MiniLM-L6-v2")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(
+        folder, attn_implementation="eager"
+    )
+    names, example = (
+        ["input_ids", "attention_mask"],
+        tokenizer(["a", "b c"], padding=True, return_tensors="pt"),
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        plain, optimised, small = (f"{scratch}/{name}.onnx" for name in "abc")
+        axes = {name: {0: "texts", 1: "tokens"} for name in names}
+        inputs = {name: example[name] for name in names}
+        torch.onnx.export(
+            model.eval(), (), plain, kwargs=inputs, input_names=names, dynamic_axes=axes, dynamo=False
+        )
+        optimize_model(plain, "bert", num_heads=12, hidden_size=384).save_model_to_file(optimised)
+        quantize_dynamic(optimised, small, extra_options={"DefaultTensorType": 1})
+        session = onnxruntime.InferenceSession(small)
+
+    def predict(texts):
+        tokens = sorted(tokenizer(list(texts), truncation=True)["input_ids"], key=len)
+        for start in range(0, len(tokens), 32):
+            batch = tokenizer.pad({"input_ids": tokens[start : start + 32]}, return_tensors="np")
+            session.run(None, {it.name: batch[it.name].astype(it.type[7:-1]) for it in session.get_inputs()})
+
+    return predict

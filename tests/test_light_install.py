@@ -25,8 +25,15 @@ def test_it_is_small_and_has_no_framework():
     assert sum(it.lstat().st_size for it in LIGHT.rglob("*")) < 500e6
 
 
-def test_it_checks_predicts_evaluates_and_compares(posts, save_csv, read_csv, tmp_path):
-    run = brickbat.train(posts(), tmp_path / "run", members="linear,fasttext", voting="equal", jobs=1).folder
+def test_it_checks_predicts_evaluates_and_compares(posts, tiny_member, save_csv, read_csv, tmp_path):
+    run = brickbat.train(
+        posts(),
+        tmp_path / "run",
+        members=["linear", "fasttext", tiny_member(epochs=2)],
+        folds=2,
+        voting="equal",
+        jobs=1,
+    ).folder
     data, out = save_csv(tmp_path / "new.csv", fresh := posts(30, seed=1)), tmp_path / "out.csv"
     for command in (
         ("check", data),

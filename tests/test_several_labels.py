@@ -65,7 +65,7 @@ def run(files):
 def test_every_member_learns_them_and_ignores_unknown_cells(name, tiny_member, tmp_path):
     spec = tiny_member() if name == "transformer" else brickbat.member(name)
     (texts, gold), (new, truth) = tagged(400), tagged(100, 1)
-    trained = spec.fit(Lesson(Examples(texts, Targets.of(gold, 3))))
+    trained = spec.fit_to_save(Lesson(Examples(texts, Targets.of(gold, 3))))
     found, known = trained.predict_proba(new), truth >= 0
     assert found.shape == (100, 3) and ((found > 0.5) == truth)[known].mean() > 0.9
     # Had the blanks been zeros, this would be about a half.

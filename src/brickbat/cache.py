@@ -23,7 +23,7 @@ from brickbat.errors import InputError
 from brickbat.storage import checksums, digest, first_damaged, read_json, write_json
 
 #: Raise this when a change to the code alters any cached result.
-_VERSION = 2
+_VERSION = 3
 _RECEIPT = "receipt.json"
 #: Another run may still need a folder that was used this recently.
 _IN_USE_SECONDS = 12 * 3600

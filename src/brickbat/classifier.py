@@ -14,6 +14,7 @@ from brickbat.arrays import Floats
 from brickbat.corpora.label_sets import UNKNOWN, label_set
 from brickbat.corpora.labelling import check_names
 from brickbat.corpora.targets import Targets
+from brickbat.devices import using_device
 from brickbat.errors import InputError, require_extra
 from brickbat.inference.cascade import Model, load_model
 from brickbat.members.spec import MemberSpec
@@ -51,6 +52,7 @@ class EnsembleClassifier(*_BASES):  # type: ignore[misc]
     harmless: Any = ()
     sentences: bool = True
     jobs: int | None = None
+    device: str | None = None
 
     def fit(self, X: Iterable[str], y: Iterable[Any], groups: Iterable[Any] | None = None) -> Self:
         """Train on texts `X` and labels `y`. Rows with the same value in `groups` share a fold.
@@ -77,8 +79,10 @@ class EnsembleClassifier(*_BASES):  # type: ignore[misc]
         task = Task.of(
             corpus.leaving_out((not it for it in labels), "without a label") if corpus.names else corpus
         )
-        run = cross_validate(task, make_recipe(**self.get_params(deep=False)))
-        model = build_model(run, vote_system(run))
+        options = self.get_params(deep=False)
+        with using_device(options.pop("device")):
+            run = cross_validate(task, make_recipe(**options))
+            model = build_model(run, vote_system(run))
         return self._use(replace(model, about=replace(model.about, classes=classes)))
 
     def _use(self, model: Model) -> Self:
@@ -139,9 +143,10 @@ class EnsembleClassifier(*_BASES):  # type: ignore[misc]
         return tags
 
 
-def load(folder: str | Path) -> EnsembleClassifier:
+def load(folder: str | Path, device: str | None = None) -> EnsembleClassifier:
     """A fitted classifier from a saved model, a cascade, an export or the folder of a run."""
-    model = load_model(Path(folder).expanduser())
+    with using_device(device):
+        model = load_model(Path(folder).expanduser())
     specs = {member.spec.name: MemberSpec(**vars(member.spec)) for member in model.members}
     return EnsembleClassifier(list(specs.values()))._use(model)
 

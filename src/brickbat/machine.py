@@ -1,6 +1,7 @@
 """How to use this machine's cores and memory."""
 
 import ctypes
+import os
 import platform
 from functools import cache
 
@@ -12,6 +13,10 @@ def cores() -> int:
     from joblib import cpu_count
 
     return int(cpu_count(only_physical_cores=True))
+
+
+def allowed_processors() -> list[int]:
+    return sorted(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1))
 
 
 def threads_per_unit() -> int:

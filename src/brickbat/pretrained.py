@@ -1,12 +1,11 @@
 """Finding pretrained transformers, and the device and precision to run them in."""
 
 import logging
-import os
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from brickbat.devices import hardware
 from brickbat.errors import InputError
 from brickbat.notes import log
 from brickbat.storage import content_of, digest
@@ -85,21 +84,6 @@ def quiet_transformers() -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     return transformers
-
-
-@cache
-def hardware() -> "tuple[torch.device, torch.dtype]":
-    """A GPU where there is one, and bf16 only where the hardware multiplies in it."""
-    import torch
-
-    if torch.cuda.is_available():
-        device, fast = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
-    elif torch.backends.mps.is_available():
-        device, fast = "mps", False
-    else:
-        device, fast = "cpu", bool(torch.cpu._is_avx512_bf16_supported())
-    fast = fast and os.environ.get("BRICKBAT_PRECISION") != "fp32"
-    return torch.device(device), torch.bfloat16 if fast else torch.float32
 
 
 def load_generator(name: str, auto_class: str, kind: str, dtype: "torch.dtype") -> tuple[Any, Any]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.loading import Source, corpus_language, load_corpus, load_data, with_label_map
+from brickbat.devices import using_device
 from brickbat.evaluation.mistakes import find_mistakes, write_mistakes
 from brickbat.inference.prediction import write_predictions
 from brickbat.inference.stored_rows import StoredRows, write_rows
@@ -59,6 +60,7 @@ def train(
     language: str | None = None,
     label_map: Mapping[str, str] | None = None,
     texts: bool = True,
+    device: str | None = None,
     **recipe_options: Any,
 ) -> Result:
     """Do what `brickbat train` does. The other options are those of `make_recipe`."""
@@ -70,7 +72,7 @@ def train(
         label_map = label_map if extras else None
         recipe = make_recipe(language=language, options=loaded.options, label_map=label_map, **recipe_options)
     inputs = [file for corpus in (task.corpus, task.test, *recipe.extra) if corpus for file in corpus.files]
-    with writing_folder(out, RUN, inputs) as draft:
+    with using_device(device), writing_folder(out, RUN, inputs) as draft:
         counts = ", ".join(f"{label} {rows:,}" for label, rows in task.corpus.counts().items())
         tell(*task.notes(), Note(f"{task.corpus.name}: {len(task.corpus):,} training rows ({counts})."))
         run = cross_validate(task, recipe, stopwatch)

@@ -1,6 +1,5 @@
 import shutil
 import string
-from dataclasses import replace
 from fnmatch import fnmatch
 
 import numpy as np
@@ -8,10 +7,10 @@ import pytest
 import torch
 
 from brickbat import pretrained
-from brickbat.corpora.targets import Examples, Targets
+from brickbat.corpora.targets import Examples
 from brickbat.errors import BrickbatError, InputError
 from brickbat.inference import transformer as network_module
-from brickbat.inference.packing import EqualLengths, Packing, run_layers
+from brickbat.inference.packing import Packing, Padded, run_layers
 from brickbat.inference.predictor import TrainedMember
 from brickbat.members.member import Lesson
 from brickbat.members.spec import member
@@ -31,22 +30,25 @@ def fitted(spec, lesson):
 
 
 @pytest.mark.parametrize("model_type", ["bert", "roberta", "xlm-roberta", "camembert"])
-@pytest.mark.parametrize("attention", ["attend_by_run", "attend_masked"])
 @torch.no_grad()
-def test_packed_batches_equal_the_library_s_own_forward(tiny_encoder, model_type, attention):
+def test_both_layouts_equal_the_library_s_own_forward(tiny_encoder, model_type):
     encoder = pretrained.quiet_transformers().AutoModel.from_pretrained(tiny_encoder(model_type))
     expected = [encoder(torch.tensor([tokens])).last_hidden_state[0] for tokens in BATCH]
-    packing = Packing(BATCH, torch.device("cpu"))
-    packing.attend = getattr(packing, attention)
+    packing = Packing(BATCH)
     layers, embedded = list(encoder.encoder.layer), packing.embed(encoder.embeddings)
     torch.testing.assert_close(list(packing.split(run_layers(layers, embedded, packing))), expected)
+    ids = torch.tensor([[*it, *[1] * (42 - len(it))] for it in BATCH])
+    padded = encoder.embeddings(input_ids=ids), Padded(ids != 1)
     torch.testing.assert_close(
-        run_layers(layers, embedded, packing, "first"), torch.stack([it[0] for it in expected])
+        run_layers(layers, *padded, "first")[:, 0], torch.stack([it[0] for it in expected])
+    )
+    torch.testing.assert_close(
+        run_layers(layers, *padded, "mean")[:, 0], run_layers(layers, embedded, packing, "mean")
     )
 
 
 def test_the_frozen_layers_run_once_and_change_nothing(tiny_member, lesson, empty_cache, monkeypatch):
-    spec = tiny_member(epochs=2)
+    spec = tiny_member(epochs=2, int8=False)
     cold = fitted(spec, lesson)
     monkeypatch.setattr(Packing, "embed", None)
     np.testing.assert_array_equal(fitted(spec, lesson), cold)
@@ -75,7 +77,9 @@ def test_a_damaged_cache_is_rebuilt(tiny_member, lesson, empty_cache, damage):
 )
 def test_only_the_trained_layers_change(tiny_member, tiny_encoder, lesson, trained_layers, changed):
     before = pretrained.quiet_transformers().AutoModel.from_pretrained(tiny_encoder("roberta")).state_dict()
-    after = tiny_member(trained_layers=trained_layers, epochs=1).fit(lesson).models[0].network.encoder
+    after = (
+        tiny_member(trained_layers=trained_layers, epochs=1, int8=False).fit(lesson).models[0].network.encoder
+    )
     moved = [
         name
         for name, it in after.state_dict().items()
@@ -86,14 +90,14 @@ def test_only_the_trained_layers_change(tiny_member, tiny_encoder, lesson, train
     } == changed
 
 
-def test_fp32_machines_get_the_same_answers(tiny_member, lesson, tmp_path, monkeypatch):
+def test_a_bf16_machine_saves_what_it_trained(tiny_member, lesson, tmp_path, monkeypatch):
     monkeypatch.setattr(network_module, "hardware", lambda: (torch.device("cpu"), torch.bfloat16))
-    trained = tiny_member(epochs=3).fit(lesson)
-    trained.save(tmp_path)
+    trained, saved = tiny_member(epochs=3).fit(lesson), tiny_member(epochs=3).fit_to_save(lesson)
+    saved.save(tmp_path)
     monkeypatch.setattr(network_module, "hardware", lambda: (torch.device("cpu"), torch.float32))
     texts = lesson.examples.texts
     np.testing.assert_allclose(
-        TrainedMember.load(tmp_path).predict_proba(texts), trained.predict_proba(texts), atol=0.02
+        TrainedMember.load(tmp_path).predict_proba(texts), trained.predict_proba(texts), atol=0.04
     )
 
 
@@ -104,8 +108,10 @@ def test_folds_can_be_averaged_by_probability(tiny_member, lesson, tmp_path):
         (tmp_path / str(number)).mkdir()
         fold.models[0].checkpoint(tmp_path / str(number))
     texts = lesson.examples.texts
-    pooled = spec.pool([tmp_path / "0", tmp_path / "1"], Targets.of([], 2)).predict_proba(texts)
-    np.testing.assert_allclose(pooled, np.mean([fold.predict_proba(texts) for fold in folds], axis=0))
+    pooled = spec.pool([tmp_path / "0", tmp_path / "1"], lesson.examples).predict_proba(texts)
+    np.testing.assert_allclose(
+        pooled, np.mean([fold.predict_proba(texts) for fold in folds], axis=0), atol=0.02
+    )
 
 
 def test_special_tokens_in_a_text_are_text(tiny_member, lesson):
@@ -127,10 +133,8 @@ def test_a_folder_without_a_tokenizer_is_refused(tiny_encoder, tmp_path):
 
 
 @pytest.mark.parametrize("model_type", ["roberta", "distilbert", "modernbert"])
-def test_layers_cuts_every_encoder(tiny_member, lesson, tmp_path, model_type):
-    trained = tiny_member(model_type, layers=2, epochs=1).fit(lesson)
-    trained.save(tmp_path)
-    assert [len(it.models[0].network.layers) for it in (trained, TrainedMember.load(tmp_path))] == [2, 2]
+def test_layers_cuts_every_encoder(tiny_member, lesson, model_type):
+    assert len(tiny_member(model_type, layers=2, epochs=1).fit(lesson).models[0].network.layers) == 2
 
 
 @pytest.mark.parametrize("model_type", ["roberta", "modernbert"])
@@ -145,20 +149,6 @@ def test_dropout_reaches_attention(tiny_member, model_type):
     assert not torch.equal(network(BATCH), network(BATCH))
 
 
-def test_an_export_keeps_a_sliding_window(tiny_member, lesson, posts):
-    spec, texts = tiny_member("modernbert", epochs=3), ["you idiot", " ".join(posts().texts)[:470], "é" * 200]
-    source, exported = (
-        it.fit(lesson).predict_proba(texts) for it in (spec, replace(spec, kind="onnx-transformer"))
-    )
-    np.testing.assert_allclose(exported, source, atol=0.02)
-
-
-def test_a_graph_that_differs_from_its_source_is_refused(tiny_member, lesson, monkeypatch):
-    monkeypatch.setattr(EqualLengths, "summarise", lambda _, states, pooling: states[:, :5].mean(1, True))
-    with pytest.raises(BrickbatError, match="other answers for a text of 40 tokens"):
-        replace(tiny_member(), kind="onnx-transformer").fit(lesson)
-
-
 def test_a_tokenizer_that_exists_only_in_python(tiny_encoder, tiny_member, lesson, tmp_path):
     """BERTweet's and PhoBERT's files, in miniature."""
     (folder := tmp_path / "tweets").mkdir()
@@ -170,7 +160,7 @@ def test_a_tokenizer_that_exists_only_in_python(tiny_encoder, tiny_member, lesso
     )
     (folder / "bpe.codes").write_text("i d 9\n")
     assert any(fnmatch("bpe.codes", pattern) for pattern in pretrained.SMALL_FILES)
-    trained = tiny_member(model=str(folder), epochs=1).fit(lesson)
+    trained = tiny_member(model=str(folder), epochs=1).fit_to_save(lesson)
     trained.save(tmp_path / "saved")
     shutil.rmtree(folder)
     loaded = TrainedMember.load(tmp_path / "saved")

@@ -12,8 +12,9 @@ from brickbat.balance.substitution import Candidates, Gaps, substitute
 from brickbat.batching import batches_by_length
 from brickbat.cache import Cache
 from brickbat.corpora.targets import Examples
+from brickbat.devices import hardware
 from brickbat.errors import InputError
-from brickbat.pretrained import find_pretrained, hardware, load_generator, padded, revision
+from brickbat.pretrained import find_pretrained, load_generator, padded, revision
 from brickbat.progress import bar
 from brickbat.text.spans import word_spans
 

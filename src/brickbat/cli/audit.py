@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from brickbat.cli.options import add_queue_options, queue_options
+from brickbat.cli.options import add_device_option, add_queue_options, queue_options
 from brickbat.markup import plain_table
 
 
@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="hatecheck, hatemojicheck, or hatecheck-ar, -de, -es, -pt or -zh (default: "
         "HateCheck in the model's language)",
     )
+    add_device_option(parser, "cpu")
     add_queue_options(parser, "audit the flags in place of the predictions")
     parser.add_argument("--json", action="store_true", help="print JSON")
 

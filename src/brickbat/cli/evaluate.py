@@ -4,7 +4,13 @@ import argparse
 import json
 from dataclasses import asdict
 
-from brickbat.cli.options import add_queue_options, add_read_options, mapped_options, queue_options
+from brickbat.cli.options import (
+    add_device_option,
+    add_queue_options,
+    add_read_options,
+    mapped_options,
+    queue_options,
+)
 from brickbat.markup import plain_table
 
 _DRIFT = {
@@ -17,6 +23,7 @@ _DRIFT = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a run's folder, its model/, an export or a cascade")
     parser.add_argument("data", metavar="DATA", help="a file of labelled posts, or a corpus's name")
+    add_device_option(parser, "cpu")
     add_queue_options(parser, "also score the flags")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_read_options(parser, "DATA's labels in the model's terms", slices=True)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from brickbat.cli.options import add_read_options, read_options
+from brickbat.cli.options import add_device_option, add_read_options, read_options
 from brickbat.markup import plain_table
 
 
@@ -21,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help="more texts to learn from; repeatable",
     )
+    add_device_option(parser, "auto")
     add_read_options(parser)
 
 

@@ -23,6 +23,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    from brickbat.devices import using_device
     from brickbat.progress import exit_status
 
-    return exit_status("brickbat", lambda: arguments.run(arguments))
+    def run() -> None:
+        with using_device(getattr(arguments, "device", None)):
+            arguments.run(arguments)
+
+    return exit_status("brickbat", run)

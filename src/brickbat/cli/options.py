@@ -111,5 +111,11 @@ def add_queue_options(parser: argparse.ArgumentParser, effect: str) -> None:
     )
 
 
+def add_device_option(parser: argparse.ArgumentParser, usual: str) -> None:
+    parser.add_argument(
+        "--device", help=f"for transformers: auto, cpu, cuda, cuda:NUMBER or mps (default: {usual})"
+    )
+
+
 def queue_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("min_precision", "min_recall", "flag_share", "flag")}

@@ -2,7 +2,13 @@
 
 import argparse
 
-from brickbat.cli.options import add_queue_options, add_read_options, queue_options, read_options
+from brickbat.cli.options import (
+    add_device_option,
+    add_queue_options,
+    add_read_options,
+    queue_options,
+    read_options,
+)
 from brickbat.notes import Note, tell
 
 
@@ -24,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="write only these columns, such as id,prediction",
     )
+    add_device_option(parser, "cpu")
     add_queue_options(parser, "add a column `flagged`")
     add_read_options(parser)
 

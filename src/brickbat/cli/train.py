@@ -4,7 +4,7 @@ import argparse
 import tomllib
 from typing import TYPE_CHECKING, Any
 
-from brickbat.cli.options import LABEL_MAP, add_read_options, mapped_options
+from brickbat.cli.options import LABEL_MAP, add_device_option, add_read_options, mapped_options
 from brickbat.errors import require_extra
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         action="store_false",
         help="score posts only whole: faster, but friendly sentences can hide an insult",
     )
+    add_device_option(parser, "auto")
     add = parser.add_argument_group("members").add_argument
     add(
         "--members",

@@ -1,11 +1,10 @@
-"""Batches without padding, through the modules of a BERT-shaped encoder.
+"""The forward pass of a BERT-shaped encoder, and two ways to lay a batch out for it.
 
-A batch is one (tokens, width) matrix, so the dense layers waste nothing, and a text's result does not
-depend on the texts beside it. Only attention needs to know where each text ends.
+On a CPU a batch is one (tokens, width) matrix, so the dense layers waste nothing, and a text's result does
+not depend on the texts beside it. Only attention needs to know where each text ends.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -22,8 +21,7 @@ _ROUNDING = 32
 class Packing:
     """Where the texts lie in a packed batch. Texts of equal length should be neighbours."""
 
-    def __init__(self, batch: Sequence[Tokens], device: torch.device) -> None:
-        self.device = device
+    def __init__(self, batch: Sequence[Tokens]) -> None:
         self.lengths = [len(tokens) for tokens in batch]
         self.spare = -sum(self.lengths) % _ROUNDING
         self.runs = [(len(list(same)), length) for length, same in groupby(self.lengths)]
@@ -37,20 +35,13 @@ class Packing:
         return torch.split(states, [*self.lengths, self.spare])[:-1]
 
     def embed(self, embeddings: Any) -> Tensor:
-        runs = (torch.tensor(list(same), device=self.device) for _, same in groupby(self.batch, len))
+        runs = (torch.tensor(list(same)) for _, same in groupby(self.batch, len))
         return self.join([embeddings(input_ids=ids).flatten(0, 1) for ids in runs])
-
-    @cached_property
-    def _membership(self) -> Tensor:
-        """Whether each text (row) owns each token (column). The spare tokens make up one more text."""
-        texts = torch.arange(len(self.lengths) + 1)
-        owners = texts.repeat_interleave(torch.tensor([*self.lengths, self.spare]))
-        return (texts[:, None] == owners).to(self.device)
 
     def summarise(self, states: Tensor, pooling: str) -> Tensor:
         """One row for each text: its first token, or the mean of its tokens."""
         if pooling == "first":
-            return states[torch.tensor([0, *self.lengths[:-1]], device=self.device).cumsum(0)]
+            return states[torch.tensor([0, *self.lengths[:-1]]).cumsum(0)]
         return torch.cat([run.mean(1) for run in self._by_run(states)])
 
     def _by_run(self, states: Tensor, one_per_text: bool = False) -> list[Tensor]:
@@ -60,35 +51,46 @@ class Packing:
         return [torch.unflatten(part, 0, shape) for part, shape in zip(parts, shapes, strict=False)]
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, attention: Any, pooled: bool) -> Tensor:
-        """With `pooled` there is one query for each text, not for each token."""
-        attend = self.attend_by_run if query.is_cpu else self.attend_masked
-        return attend(query, key, value, attention, pooled)
-
-    def attend_by_run(
-        self, query: Tensor, key: Tensor, value: Tensor, attention: Any, pooled: bool
-    ) -> Tensor:
-        """One call for each length: no mask and no wasted work, which suits a CPU."""
+        """One call for each length. With `pooled` there is one query for each text, not for each token."""
         inputs = self._by_run(query.float(), pooled), self._by_run(key.float()), self._by_run(value.float())
         with torch.autocast("cpu", enabled=False):  # On matrices this small, bf16 is four times slower.
             parts = [_attend(*run, attention=attention).flatten(0, 1) for run in zip(*inputs, strict=True)]
         return torch.cat(parts) if pooled else self.join(parts)
 
-    def attend_masked(
-        self, query: Tensor, key: Tensor, value: Tensor, attention: Any, pooled: bool
-    ) -> Tensor:
-        """One call for the whole batch, which suits a GPU."""
-        mask = self._membership[:-1] if pooled else self._membership[self._membership.byte().argmax(0)]
-        return _attend(query[None], key[None], value[None], attention=attention, mask=mask)[0]
 
+class Padded:
+    """(texts, tokens, width): the layout of a GPU, and without a mask that of an exported graph."""
 
-class EqualLengths:
-    """The layout of an exported graph: (texts, tokens, width), for texts of one length."""
+    def __init__(self, mask: Tensor | None) -> None:
+        self.mask = mask
 
     def summarise(self, states: Tensor, pooling: str) -> Tensor:
-        return states[:, :1] if pooling == "first" else states.mean(1, keepdim=True)
+        if pooling == "first":
+            return states[:, :1]
+        if self.mask is None:
+            return states.mean(1, keepdim=True)
+        return (states * self.mask[..., None]).sum(1, keepdim=True) / self.mask.sum(1)[:, None, None]
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, attention: Any, pooled: bool) -> Tensor:
+        if torch.onnx.is_in_onnx_export():
+            return _FusedAttention.apply(query, key, value, attention)  # type: ignore[no-any-return,no-untyped-call]
+        mask = None if self.mask is None else self.mask[:, None, None]
+        return _attend(query, key, value, attention=attention, mask=mask)
+
+
+class _FusedAttention(torch.autograd.Function):
+    """Exported as ONNX Runtime's one operator, in place of some thirty."""
+
+    @staticmethod
+    def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, attention: Any) -> Tensor:
         return _attend(query, key, value, attention=attention)
+
+    @staticmethod
+    def symbolic(graph: Any, query: Any, key: Any, value: Any, attention: Any) -> Any:
+        heads = attention.num_attention_heads
+        return graph.op("com.microsoft::MultiHeadAttention", query, key, value, num_heads_i=heads).setType(
+            query.type()
+        )
 
 
 def _attend(*inputs: Tensor, attention: Any, mask: Tensor | None = None) -> Tensor:
@@ -98,7 +100,7 @@ def _attend(*inputs: Tensor, attention: Any, mask: Tensor | None = None) -> Tens
 
 
 def run_layers(
-    layers: Sequence[Any], states: Tensor, layout: Packing | EqualLengths, pooling: str | None = None
+    layers: Sequence[Any], states: Tensor, layout: Packing | Padded, pooling: str | None = None
 ) -> Tensor:
     """With `pooling` the last layer computes one row for each text, which is all that a classifier needs."""
     for layer in layers:

@@ -6,13 +6,12 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from brickbat.arrays import Floats
-from brickbat.errors import require_extra
 from brickbat.storage import read_json, write_json
 from brickbat.text.cleaning import clean
 from brickbat.text.sentences import WINDOW, split_windows
@@ -23,8 +22,9 @@ KINDS = {
     "words": ("linear:WordLinear", "linear:WordModel"),
     "fasttext": ("fast_text:FastText", "fast_text:FastTextModel"),
     "keras": ("neural:Neural", "graphs:WordGraph"),
-    "transformer": ("transformer:Transformer", "transformer:TransformerModel"),
-    "onnx-transformer": ("transformer:OnnxTransformer", "graphs:TokenGraph"),
+    "transformer": ("transformer:Transformer", "graphs:TokenGraph"),
+    # The exports of formats 1 and 2.
+    "onnx-transformer": ("transformer:Transformer", "graphs:TokenGraph"),
 }
 #: The characters predicted at once, which bounds memory. Each text counts as `ROW_SIZE` more.
 CHUNK, ROW_SIZE = 2**18, 64
@@ -50,7 +50,7 @@ class Predictor(ABC):
 
     @classmethod
     @abstractmethod
-    def load(cls, folder: Path, settings: Mapping[str, Any], classes: int) -> Self: ...
+    def load(cls, folder: Path, settings: Mapping[str, Any], classes: int) -> "Predictor": ...
 
     def checkpoint(self, folder: Path) -> None:
         """Write one fold's model for its member's `pool`. It may leave out what that can bring back."""
@@ -114,8 +114,6 @@ class TrainedMember:
     def load(cls, folder: Path) -> "TrainedMember":
         about = read_json(folder / _ABOUT)
         spec, classes = msgspec.convert(about["spec"], Description), about["classes"]
-        if spec.kind == "transformer":
-            require_extra("train", f"The member {spec.name}, unlike an export,")
         folders = (folder / str(number + 1) for number in range(about["models"]))
         exclusive = about.get("exclusive", True)
         models = [

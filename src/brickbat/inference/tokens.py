@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from brickbat.errors import InputError
+from brickbat.errors import InputError, require_extra
 from brickbat.pretrained import SMALL_FILES, quiet_transformers
 
 _TEXTS_AT_ONCE = 4096
@@ -66,5 +66,6 @@ class SubwordTokenizer:
         from tokenizers import Tokenizer
 
         if (folder / _PYTHON_FILES).is_dir():
+            require_extra("train", "This model's tokenizer, which only transformers has,")
             return cls.pretrained(folder / _PYTHON_FILES)
         return cls(Tokenizer.from_file(str(folder / "tokenizer.json")))

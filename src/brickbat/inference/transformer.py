@@ -5,6 +5,8 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,14 +18,17 @@ from torch import Tensor, nn
 from brickbat.arrays import Floats, softmax
 from brickbat.batching import batches_by_length
 from brickbat.cache import Cache
-from brickbat.errors import InputError
-from brickbat.inference.packing import Packing, Tokens, run_layers
+from brickbat.devices import hardware, minding_memory
+from brickbat.errors import BrickbatError, InputError
+from brickbat.inference.packing import Packing, Padded, Tokens, run_layers
 from brickbat.inference.predictor import Predictor
+from brickbat.inference.quantised import float_weights, quantise
 from brickbat.inference.tokens import SubwordTokenizer
 from brickbat.machine import keep_freed_memory
-from brickbat.pretrained import hardware, quiet_transformers
+from brickbat.pretrained import quiet_transformers
 
-#: Encoders whose layers are BERT's. They run packed and cached; any other runs through its own `forward`.
+#: Encoders whose layers are BERT's. On a CPU they run packed and cached; any other runs through its own
+#: `forward`.
 _BERT_SHAPED = {"bert", "camembert", "roberta", "xlm-roberta"}
 _TOKENS_PER_BATCH = 1024
 _TRAINED = "trained.safetensors"
@@ -44,14 +49,15 @@ def using_threads(count: int | None) -> Iterator[None]:
 
 
 class Network(nn.Module):
-    def __init__(self, folder: Path, settings: Mapping[str, Any], classes: int) -> None:
+    def __init__(self, folder: Path, settings: Mapping[str, Any], classes: int, blank: bool = False) -> None:
+        """A `blank` network takes only its shape from the folder."""
         super().__init__()
         self.device, self.precision = hardware()
         self.pooling = settings["pooling"]
         #: Where training keeps the frozen layers' output, and what identifies those layers.
         self.cache: tuple[Cache, bytes] | None = None
-        self.encoder = _load_encoder(folder, settings["layers"], settings["dropout"])
-        self.packed = self.encoder.config.model_type in _BERT_SHAPED
+        self.encoder = _load_encoder(folder, settings["layers"], settings["dropout"], blank)
+        self.bert_shaped = self.encoder.config.model_type in _BERT_SHAPED
         self.layers = list(_layer_list(self.encoder))
         self.head = nn.Linear(self.encoder.config.hidden_size, classes)
         # The same start in every fold, so that their weights can be averaged.
@@ -71,7 +77,7 @@ class Network(nn.Module):
         self.to(self.device).eval()
 
     def _round(self, chosen: Any) -> None:
-        """Models are stored in bf16, and answer with exactly the weights that are stored."""
+        """Checkpoints are in bf16, and a network answers with exactly the weights that they hold."""
         words = self.encoder.get_input_embeddings()
         for module in self.encoder.modules():
             if isinstance(module, nn.Linear | nn.Embedding) and chosen(module.weight):
@@ -102,13 +108,39 @@ class Network(nn.Module):
 
     def forward(self, batch: Sequence[Tokens]) -> Tensor:
         """Logits for texts that are sorted by length."""
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
-            features = self._run_packed(batch) if self.packed else self._run_padded(batch)
-        logits: Tensor = self.head(features.float())
+        logits: Tensor = self.head(self.features(batch))
         return logits
 
+    @property
+    def packs(self) -> bool:
+        return self.bert_shaped and self.device.type == "cpu"
+
+    def features(self, batch: Sequence[Tokens]) -> Tensor:
+        with self._autocast():
+            return (self._run_packed(batch) if self.packs else self.run_padded(*self._padded(batch))).float()
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
+
+    def quantise(self, sample: Sequence[Tokens], frozen: bool = False) -> bool:
+        """Turn the frozen layers, or else all that are left, to int8, if their output holds."""
+        if frozen:
+            return quantise(
+                nn.ModuleList(self.layers[: self.frozen_layers]),
+                lambda: torch.cat(list(self._run_frozen(sample))).float(),
+            )
+        return quantise(self.encoder, partial(self.features, sample))
+
+    def _run_frozen(self, batch: Sequence[Tokens]) -> Sequence[Tensor]:
+        packing = Packing(batch)
+        with self._autocast():
+            states = run_layers(
+                self.layers[: self.frozen_layers], packing.embed(self.encoder.embeddings), packing
+            )
+        return packing.split(states.bfloat16())
+
     def _run_packed(self, batch: Sequence[Tokens]) -> Tensor:
-        packing = Packing(batch, self.device)
+        packing = Packing(batch)
         if self.frozen_layers:
             states = packing.join(self._frozen_states(batch)).float()
         else:
@@ -125,34 +157,40 @@ class Network(nn.Module):
                     flat = torch.frombuffer(bytearray(stored), dtype=torch.bfloat16)
                     found[row] = flat.view(len(batch[row]), -1)
         if missing := [row for row in range(len(batch)) if row not in found]:
-            packing = Packing([batch[row] for row in missing], self.device)
-            states = run_layers(
-                self.layers[: self.frozen_layers], packing.embed(self.encoder.embeddings), packing
-            )
-            for row, own in zip(missing, packing.split(states.bfloat16()), strict=True):
+            for row, own in zip(missing, self._run_frozen([batch[row] for row in missing]), strict=True):
                 found[row] = own
                 if self.cache:
-                    self.cache[0].write(keys[row], own.cpu().view(torch.uint8).numpy().tobytes())
+                    self.cache[0].write(keys[row], own.view(torch.uint8).numpy().tobytes())
         return [found[row] for row in range(len(batch))]
 
-    def _run_padded(self, batch: Sequence[Tokens]) -> Tensor:
-        width = max(map(len, batch))
-        padding = getattr(self.encoder.config, "pad_token_id", None) or 0
-        ids = torch.tensor([[*it, *[padding] * (width - len(it))] for it in batch], device=self.device)
-        mask = torch.tensor([[at < len(it) for at in range(width)] for it in batch], device=self.device)
-        states: Tensor = self.encoder(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-        if self.pooling == "first":
-            return states[:, 0]
-        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+    def _padded(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        width, padding = max(map(len, batch)), getattr(self.encoder.config, "pad_token_id", None) or 0
+        ids = torch.tensor([[*it, *[padding] * (width - len(it))] for it in batch])
+        return self.send(ids), self.send(torch.arange(width) < torch.tensor(list(map(len, batch)))[:, None])
+
+    def send(self, tensor: Tensor) -> Tensor:
+        """To the network's device. From pinned memory, the copy does not wait for the GPU's queue."""
+        if self.device.type != "cuda":
+            return tensor.to(self.device)
+        return tensor.pin_memory().to(self.device, non_blocking=True)
+
+    def run_padded(self, ids: Tensor, mask: Tensor | None) -> Tensor:
+        layout = Padded(mask)
+        if self.bert_shaped:
+            return run_layers(self.layers, self.encoder.embeddings(input_ids=ids), layout, self.pooling)[:, 0]
+        states = self.encoder(input_ids=ids, attention_mask=None if mask is None else mask.long())
+        return layout.summarise(states.last_hidden_state, self.pooling)[:, 0]
 
     @torch.no_grad()
-    def predict(self, texts: Sequence[Tokens]) -> Floats:
+    def logits(self, texts: Sequence[Tokens]) -> Floats:
         self.eval()
         logits = np.empty((len(texts), self.head.out_features))
-        budget = _TOKENS_PER_BATCH * (1 if self.device.type == "cpu" else 4)
-        for rows in batches_by_length(range(len(texts)), budget, lambda row: len(texts[row])):
-            logits[rows] = self([texts[row] for row in rows]).cpu().numpy()
-        return softmax(logits)
+        budget = _TOKENS_PER_BATCH * (1 if self.device.type == "cpu" else 16)
+        work = list(batches_by_length(range(len(texts)), budget, lambda row: len(texts[row])))
+        if work:  # Fetched at the end, so that a GPU never waits for its next batch.
+            found = torch.cat([self([texts[row] for row in rows]) for rows in work])
+            logits[list(chain.from_iterable(work))] = found.cpu().numpy()
+        return logits
 
     @property
     def token_limit(self) -> int:
@@ -178,7 +216,7 @@ def read_config(folder: Path) -> Any:
     return config
 
 
-def _load_encoder(folder: Path, layers: int | None, dropout: float) -> Any:
+def _load_encoder(folder: Path, layers: int | None, dropout: float, blank: bool) -> Any:
     config = read_config(folder)
     # Named, because a folder's own choice of attention could be a kernel to download and run.
     options: dict[str, Any] = {"attn_implementation": "eager"}
@@ -191,8 +229,12 @@ def _load_encoder(folder: Path, layers: int | None, dropout: float) -> Any:
     # Some encoders keep attention's rate as a number, which no module's setting reaches.
     rates = [name for name, it in config.to_dict().items() if "dropout" in name and isinstance(it, float)]
     config.update(dict.fromkeys(rates, dropout))
-    return quiet_transformers().AutoModel.from_pretrained(
-        folder, config=config, dtype=torch.float32, trust_remote_code=False, **options
+    options |= {"dtype": torch.float32, "trust_remote_code": False}
+    auto = quiet_transformers().AutoModel
+    return (
+        auto.from_config(config, **options)
+        if blank
+        else auto.from_pretrained(folder, config=config, **options)
     )
 
 
@@ -204,17 +246,21 @@ def _layer_list(encoder: Any) -> Sequence[nn.Module]:
 
 @dataclass(frozen=True)
 class TransformerModel(Predictor):
+    """It serves training and GPUs. It is saved only in formats 1 and 2, or where ONNX cannot hold it."""
+
     network: Network
     tokenizer: SubwordTokenizer
     #: A unit's, since sums differ with their number.
     threads: int | None = None
+    #: The trained weights, where the network has since turned them to int8.
+    trained: dict[str, Tensor] | None = None
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
-        with using_threads(self.threads):
-            return self.network.predict(self.tokenizer.encode(texts, self.network.token_limit))
+        with using_threads(self.threads), minding_memory():
+            return softmax(self.network.logits(self.tokenizer.encode(texts, self.network.token_limit)))
 
     def checkpoint(self, folder: Path) -> None:
-        (folder / _TRAINED).write_bytes(save(self.network.stored_weights(trained=True)))
+        (folder / _TRAINED).write_bytes(save(self.trained or self.network.stored_weights(trained=True)))
 
     def save(self, folder: Path) -> None:
         self.checkpoint(folder)
@@ -229,6 +275,24 @@ class TransformerModel(Predictor):
         keep_freed_memory()
         network = Network(folder, {**settings, "layers": None}, classes)  # It was cut before it was saved.
         return cls(network, SubwordTokenizer.load(folder)).averaging([folder])
+
+    @classmethod
+    def of_graph(cls, graph: bytes, folder: Path, settings: Mapping[str, Any], classes: int) -> Self:
+        """A saved graph's network, in floats again."""
+        import onnx
+
+        parsed = onnx.load_from_string(graph).graph
+        stored = {it.name: torch.tensor(onnx.numpy_helper.to_array(it)) for it in parsed.initializer}
+        # The exporter stores equal tensors once.
+        copies = (it for it in parsed.node if it.op_type == "Identity" and it.input[0] in stored)
+        stored |= {it.output[0]: stored[it.input[0]] for it in copies}
+        weights = float_weights({name.removeprefix("network."): it for name, it in stored.items()})
+        network = Network(folder, {**settings, "layers": None}, classes, blank=True)
+        missing = network.load_state_dict(weights, strict=False).missing_keys
+        if needed := [name for name in missing if "pooler" not in name]:  # A graph has only what it reads.
+            raise BrickbatError(f"{folder}: the graph has no {needed[0]}, so it needs --device cpu.")
+        network.settle()
+        return cls(network, SubwordTokenizer.load(folder))
 
     def averaging(self, checkpoints: Sequence[Path]) -> Self:
         """With the trained weights set to the checkpoints' mean."""

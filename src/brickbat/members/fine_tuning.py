@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import torch
 
+from brickbat.arrays import softmax
 from brickbat.inference.packing import Tokens
 from brickbat.inference.transformer import Network
 from brickbat.members.member import EarlyStopping, EpochSettings, Lesson, check_loss
@@ -17,6 +18,7 @@ from brickbat.progress import bar
 _WARM_UP = 0.1
 #: Padded batches are cut from pools of this many, sorted by length.
 _POOL = 16
+_CHECK_EVERY = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,8 @@ class TransformerSettings(EpochSettings):
     head_learning_rate: Positive = 1e-3
     weight_decay: PositiveOrZero = 0.01
     dropout: Rate = 0.0
+    #: Whether it may be saved in int8, and run its frozen layers so.
+    int8: bool = True
     #: How the folds' models are joined. Averaged weights predict at the cost of one model.
     average: Literal["weights", "probabilities"] = "weights"
 
@@ -75,30 +79,33 @@ def fine_tune(
         optimiser,
         lambda step: min((step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps), 1),
     )
-    targets = torch.tensor(lesson.weighted_targets(), dtype=torch.float32, device=network.device)
+    targets = torch.tensor(lesson.weighted_targets(), dtype=torch.float32)
     # The head starts at the classes' shares, which the first steps would otherwise go to learn.
-    network.head.bias.data = (targets.mean(0).flatten() + 1e-6).log()
+    network.head.bias.data = network.send((targets.mean(0).flatten() + 1e-6).log())
     random = np.random.default_rng(lesson.seed)
     stopping = EarlyStopping(
         settings,
         lesson,
-        lambda: network.predict(validation),
+        lambda: softmax(network.logits(validation)),
         lambda: {name: weight.detach().clone() for name, weight in network.trained_parameters()},
         lambda weights: network.load_state_dict(weights, strict=False),
     )
     with bar("Fine-tuning", steps) as advance:
         for _ in stopping.epochs(epochs):
             network.start_training()
-            for rows in _batches(texts, settings.batch_size, 1 if network.packed else _POOL, random):
+            for rows in _batches(texts, settings.batch_size, 1 if network.packs else _POOL, random):
                 log_probabilities = (
                     network([texts[row] for row in rows]).view(-1, *targets.shape[1:]).log_softmax(-1)
                 )
-                losses = targets[rows] * lesson.loss.per_row(log_probabilities, torch.exp)
+                losses = network.send(targets[rows]) * lesson.loss.per_row(log_probabilities, torch.exp)
                 loss = losses.sum() / settings.batch_size
-                check_loss(loss.item())
                 loss.backward()
                 optimiser.step()
                 schedule.step()
                 optimiser.zero_grad()
                 advance(1)
+                # Reading a loss waits for the GPU. Once weights are not numbers, no later loss is.
+                if schedule.last_epoch % _CHECK_EVERY == 0:
+                    check_loss(loss.item())
+            check_loss(loss.item())
     network.settle()

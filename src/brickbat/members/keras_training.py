@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from brickbat.arrays import Floats
+from brickbat.errors import BrickbatError
 from brickbat.inference.graphs import Graph, predict_words, word_batches
 from brickbat.members.member import EarlyStopping, Lesson, check_loss
 from brickbat.members.neural import NeuralSettings
@@ -105,9 +106,9 @@ def train_network(
             rows, numbers = work[index]
             check_loss(float(train_step(numbers, targets[rows])))
     converted, _ = tf2onnx.convert.from_function(logits_of, input_signature=[_WORDS], opset=17)
-    graph = Graph(converted.SerializeToString(), threads=1)
-    graph.check(
-        logits_of, (random.integers(len(embeddings), size=(2, it), dtype=np.int32) for it in (16, 256))
-    )
+    graph = Graph(converted.SerializeToString())
+    for numbers in (random.integers(len(embeddings), size=(2, it), dtype=np.int32) for it in (16, 256)):
+        if not np.allclose(graph(numbers), logits_of(numbers), rtol=0.01, atol=0.01):
+            raise BrickbatError("as ONNX, this network gives other answers. Choose other settings")
     keras.backend.clear_session()
     return graph

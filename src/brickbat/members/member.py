@@ -91,6 +91,7 @@ class Member(ABC, Generic[S]):
     libraries: ClassVar[tuple[str, ...]]
     takes_class_weights: ClassVar[bool] = True
     takes_focal_loss: ClassVar[bool] = False
+    takes_gpu: ClassVar[bool] = False
     #: Roughly the core-seconds that a megabyte of text takes to train. It orders the work and paces the bar.
     cost: ClassVar[float]
     start_up: ClassVar[float] = 0.0
@@ -113,8 +114,13 @@ class Member(ABC, Generic[S]):
     @abstractmethod
     def fit(self, lesson: Lesson) -> Predictor: ...
 
-    def pool(self, checkpoints: Sequence[Path], classes: int) -> list[Predictor] | None:
-        """The models that stand for these folds, where that is not simply one loaded from each."""
+    def pool(
+        self, checkpoints: Sequence[Path], classes: int, sample: Sequence[str]
+    ) -> list[Predictor] | None:
+        """The models to save for these folds, where that is not one loaded from each.
+
+        `sample` checks them.
+        """
         return None
 
 

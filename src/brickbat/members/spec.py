@@ -5,16 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path, PurePath
 from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from msgspec import Meta
 
-from brickbat.corpora.targets import Targets
+from brickbat.corpora.targets import Examples
 from brickbat.errors import InputError, require_extra, unknown_name
 from brickbat.inference.predictor import KINDS, Description, TrainedMember, predictor_of
 from brickbat.members.member import Lesson, Member
 from brickbat.presets import checked, read_preset
 from brickbat.text.cleaning import clean, expand_steps
+
+_SAMPLE_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,18 @@ class MemberSpec(Description):
         targets = lesson.examples.targets
         return TrainedMember(self.describe(), [model], targets.classes, exclusive=targets.exclusive)
 
-    def pool(self, checkpoints: Sequence[Path], targets: Targets) -> TrainedMember:
-        """The folds' models joined into one."""
-        described = self.describe()
+    def pool(self, checkpoints: Sequence[Path], examples: Examples) -> TrainedMember:
+        """The folds' models joined into one, as it is saved. `examples` are like those that they learnt."""
+        described, targets = self.describe(), examples.targets
+        sample = clean(examples.texts[:: len(examples) // _SAMPLE_ROWS + 1], self.cleaning)
         loaded = (predictor_of(self.kind).load(it, described.settings, targets.options) for it in checkpoints)
-        models = self.build().pool(checkpoints, targets.options) or list(loaded)
+        models = self.build().pool(checkpoints, targets.options, sample) or list(loaded)
         return TrainedMember(described, models, targets.classes, exclusive=targets.exclusive)
+
+    def fit_to_save(self, lesson: Lesson) -> TrainedMember:
+        with TemporaryDirectory() as scratch:
+            self.fit(lesson).models[0].checkpoint(Path(scratch))
+            return self.pool([Path(scratch)], lesson.examples)
 
     def accepts(self, setting: str) -> bool:
         return any(it.name == setting for it in fields(self.implementation.schema))

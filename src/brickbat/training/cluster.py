@@ -14,7 +14,7 @@ from typing import Any
 from joblib import ParallelBackendBase
 
 from brickbat.errors import InputError, require_extra
-from brickbat.machine import cores, threads_per_unit
+from brickbat.machine import allowed_processors, cores, threads_per_unit
 from brickbat.members.spec import MemberSpec
 from brickbat.notes import Note, tell
 from brickbat.training.units import Unit, installation
@@ -103,8 +103,7 @@ def _host(threads: int) -> tuple[str, int]:
     host = socket.gethostname()
     if gpus := os.environ.get("CUDA_VISIBLE_DEVICES"):
         return f"GPU {gpus.split(',')[0]} of {host}", 1
-    allowed = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else [0]
-    return f"the cores from {allowed[0]} of {host}", max(1, cores() // threads)
+    return f"the cores from {allowed_processors()[0]} of {host}", max(1, cores() // threads)
 
 
 @contextmanager

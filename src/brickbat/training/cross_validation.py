@@ -30,7 +30,7 @@ class MemberFolds:
     units: tuple[Unit, ...]
 
     def pooled(self) -> TrainedMember:
-        return self.spec.pool([unit.folder for unit in self.units], self.units[0].lesson.examples.targets)
+        return self.spec.pool([unit.folder for unit in self.units], self.units[0].lesson.examples)
 
     def predict(self, texts: Sequence[str]) -> Floats:
         key = [[unit.key for unit in self.units], texts]

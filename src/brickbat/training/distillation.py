@@ -65,7 +65,6 @@ def export(
         spec = member(
             student or ("minilm" if teacher.about.settings["language"] == "en" else "minilm-multilingual")
         )
-        spec = replace(spec, kind="onnx-transformer") if spec.kind == "transformer" else spec
         spec.build().prepare()
         fresh = _fresh_texts([*training.texts, *test.texts], unlabelled, options)
         taught = np.concatenate([training.taught, predict_texts(teacher, fresh).leaning])
@@ -163,7 +162,7 @@ def _distil(
     held_out = HeldOutRows(
         vote.apply(readings, priors).probabilities, gold.numbers, rows.folds, rows.family, "out of fold"
     )
-    trained, started = spec.fit(Lesson(examples)), time.perf_counter()
+    trained, started = spec.fit_to_save(Lesson(examples)), time.perf_counter()
     own = vote.apply(_read(trained, rows.texts[:: len(gold) // _SAMPLE_ROWS + 1], rule), priors).probabilities
     speed = len(own) / (time.perf_counter() - started)
     flagging = Flagging.measure(teacher.labels, teacher.flagging.harmful, held_out, Student(theirs, own))

@@ -14,11 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 from joblib import Parallel, delayed, parallel_config
 from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
 from brickbat.arrays import Integers
 from brickbat.cache import Cache, is_whole, scratch_in
+from brickbat.devices import asked_device, gpus, using_device
 from brickbat.errors import BrickbatError
 from brickbat.machine import cores, threads_per_unit
 from brickbat.notes import Note, tell
@@ -52,7 +54,6 @@ def run_units(units: Sequence[Unit], *recipes: Recipe, quiet: bool = False) -> N
     # Units get their texts from this folder, and say there how far they are. A cluster shares the cache.
     with scratch_in(store.folder) as folder, connected(address) if address else nullcontext() as cluster:
         packed = pack([distinct[key] for key in sorted(costs, key=lambda key: -round(costs[key]))], folder)
-        tasks = (delayed(run_packed)(unit, folder) for unit in packed)
         lost_worker = cluster.lost_worker if cluster else (BrokenExecutor,)
         if cluster:
             check_workers(cluster, packed, folder)
@@ -62,12 +63,22 @@ def run_units(units: Sequence[Unit], *recipes: Recipe, quiet: bool = False) -> N
         ):
             try:
                 if cluster:
+                    tasks = (delayed(run_packed)(unit, folder, [asked_device()]) for unit in packed)
                     Parallel(backend=cluster.backend, batch_size=1, pre_dispatch="all")(tasks)
-                else:
-                    list(_start(tasks, jobs))
+                for own, devices, workers in () if cluster else _shifts(packed, jobs):
+                    list(_start((delayed(run_packed)(unit, folder, devices) for unit in own), workers))
             except lost_worker:
                 fix = "give the workers more" if cluster else "run again with a smaller --jobs"
                 raise _crash(packed, folder, fix) from None
+
+
+def _shifts(units: Sequence[Unit], jobs: int) -> Iterator[tuple[list[Unit], Sequence[str], int]]:
+    """Units, their devices and their workers: one for each GPU, and then the cores' for what is left."""
+    on_gpu = [unit for unit in units if unit.spec.implementation.takes_gpu and gpus()]
+    if on_gpu:
+        yield on_gpu, gpus(), len(gpus())
+    if rest := [unit for unit in units if not (on_gpu and unit.spec.implementation.takes_gpu)]:
+        yield rest, ["cpu"], jobs
 
 
 def _start(tasks: Iterable[Any], jobs: int) -> Iterable[None]:
@@ -150,14 +161,26 @@ def _texts(folder: Path) -> list[str]:
     return list(read_json(folder / _TEXTS))
 
 
-def run_packed(unit: Unit, folder: Path) -> None:
+@lru_cache(maxsize=1)
+def _claim(folder: Path, devices: tuple[str | None, ...]) -> tuple[str | None, object]:
+    """A device that no other worker has, and the lock that holds it until this worker ends or moves on."""
+    while len(devices) > 1:
+        for number, device in enumerate(devices):
+            with suppress(Timeout):
+                (lock := FileLock(folder / f"gpu-{number}")).acquire(blocking=False)
+                return device, lock
+        time.sleep(0.2)  # The worker that this one replaces is still ending.
+    return devices[0], None
+
+
+def run_packed(unit: Unit, folder: Path, devices: Sequence[str | None] = (None,)) -> None:
     def report(share: float) -> None:
         with suppress(OSError):
             (folder / unit.key).write_text(str(share))
 
     report(0)
     texts = _texts(folder)
-    with reporting_to(report):
+    with reporting_to(report), using_device(_claim(folder, tuple(devices))[0]):
         unit.with_texts(lambda numbers: [texts[number] for number in numbers]).run()
     report(1)
 
