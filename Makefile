@@ -1,19 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test bench
+.PHONY: install demo test suite lint bench
 
 install: .venv/installed
 
 demo: .venv/installed
 	$(BIN)/brickbat demo
 
-test: .venv/installed-test .venv/light/installed
+test: lint suite
+
+suite: .venv/installed-test .venv/light/installed
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 15
+
+lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/training.py --out runs/olid-a
@@ -40,9 +44,10 @@ endif
 	$(BIN)/pip $(INSTALL) --editable ".[$*]"
 	touch $@
 
-# What `pip install .` gives a user, for tests/test_light_install.py.
+# What `pip install .` gives a user, for tests/test_light_install.py. It builds in a copy, as the other install may be running.
 .venv/light/installed: pyproject.toml requirements.txt $(shell find src/brickbat data_sources models ensemble -type f -not -name '*.pyc')
-	rm -rf build
+	rm -rf .venv/source && mkdir -p .venv/source
+	cp -r pyproject.toml README.md LICENSE src data_sources models ensemble .venv/source
 	$(PYTHON) -m venv .venv/light
-	.venv/light/bin/pip install --quiet --constraint requirements.txt .
+	.venv/light/bin/pip install --quiet --constraint requirements.txt .venv/source
 	touch $@

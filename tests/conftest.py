@@ -27,6 +27,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no worker is left with one at the end."""
+    items.sort(key=lambda it: it.path.stem not in ("test_end_to_end", "test_faults", "test_scripts"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
     os.environ["BRICKBAT_CACHE"] = str(tmp_path_factory.mktemp("cache"))

@@ -182,3 +182,22 @@ def test_the_open_corpora(corpora):
     assert jigsaw["unknown"]["threat"] == 52214 - 22996
     cad = load_data(corpora / "open/cad.csv.gz").training
     assert len(cad.names) == 5 and "CounterSpeech" in cad.names
+
+
+def test_a_row_of_totals_is_no_post(read):
+    assert len(read({"text": [*POSTS[:3], ""], "a": "1102", "b": "1113"}, label="a,b")) == 3
+
+
+def test_votes_are_gold_labels_for_compare(votes, cli, tmp_path):
+    write_table(tmp_path / "guesses.csv", ["post_id", "prediction"], [(3, "rude"), (2, "fine"), (1, "hate")])
+    done = cli("compare", "--gold", votes, "--annotator", "worker", tmp_path / "guesses.csv", "--json")
+    found = json.loads(done.out or "{}")
+    assert (found.get("rows"), *found.get("scores", {}).values()) == (3, 1), done.err
+
+
+def test_a_description_takes_several_labels_and_votes(votes, tmp_path):
+    (tmp_path / "a.csv").write_text("text,a,b\nthe first post,1,0\na second post,0,\n")
+    (tmp_path / "a.toml").write_text('train = { file = "a.csv", label = "a,b" }')
+    (tmp_path / "b.toml").write_text('train = { file = "votes.csv", annotator = "worker" }')
+    assert load_corpus(tmp_path / "a.toml").labels == ("a", "?b")
+    assert load_corpus(tmp_path / "b.toml").labels == ("hate", "fine", "rude")

@@ -136,7 +136,7 @@ def post_column(table: Table, options: ReadOptions, text: int) -> int:
     for column in (it for tier in names.ID for it in _by_name(table, [tier], free)):
         ids = len({row[column] for row in rows})
         # An id that is on every row once, while the texts come again and again, numbers the votes.
-        if ids == len({(row[column], *row[text].split()) for row in rows}) and (
+        if len({(row[column], row[text]) for row in rows}) <= 1.2 * ids + 1 and (
             ids < len(rows) or texts > 0.9 * ids
         ):
             return column
@@ -287,7 +287,13 @@ def _choice(
 ) -> InputError:
     name = table.columns[likely[0]] if likely else "COLUMN"
     example = likely[0] + 1 if likely and _matching(table, name) != [likely[0]] else name
-    return InputError(f"{cause}: {_listed(table, listed)}. Name one, as with {options.typed(role, example)}")
+    fix = "Name one"
+    if role == "label" and len(likely) > 1 and all(set(table.values(it)) <= {"0", "1"} for it in likely):
+        fix = (
+            f"{options.typed(role, ','.join(table.columns[it] for it in likely))} learns them all. "
+            "Or name one"
+        )
+    return InputError(f"{cause}: {_listed(table, listed)}. {fix}, as with {options.typed(role, example)}")
 
 
 def find_text_column(table: Table, options: ReadOptions) -> int | None:

@@ -89,6 +89,11 @@ def _from_columns(
     found, shares = [], {}
     for name, (column, own) in zip(names, cells.items(), strict=True):
         labels, notes = read_labels(own, replace(table, class_names={}), column, options, ("0", "1"))
+        # A sheet's last row may add the column up.
+        labels = [
+            it if it in ("0", "1") or text.strip() else ""
+            for it, text in zip(labels, corpus.texts, strict=True)
+        ]
         meanings = {label: _ANSWERS.get(label_key(label)) for label in set(labels)}
         if None in meanings.values():
             row, label = next(it for it in enumerate(labels, 1) if meanings[it[1]] is None)

@@ -19,6 +19,11 @@ def gather_votes(corpus: Corpus, annotators: Sequence[str]) -> tuple[Corpus, lis
     if blank := [row for row, it in enumerate(corpus.ids, 1) if not it]:
         raise InputError(f"{corpus.name}, row {blank[0]}: this vote has no id. Give it that of its post.")
     posts = grouped(range(len(corpus)), corpus.ids.__getitem__)
+    if len(posts) == len(corpus) and len(set(corpus.texts)) < 0.9 * len(corpus):
+        raise InputError(
+            f"{corpus.name}: the ids number the votes, and not the posts. Name the column that has one value "
+            "for each post with --id."
+        )
     texts, votes, repeats = [], [], 0
     for rows in posts:
         found = {" ".join(corpus.texts[row].split()): corpus.texts[row] for row in rows}
@@ -26,7 +31,7 @@ def gather_votes(corpus: Corpus, annotators: Sequence[str]) -> tuple[Corpus, lis
         if len(found) > 1:
             raise InputError(
                 f"{corpus.name}: the id {shown(corpus.ids[rows[0]])} is on different texts. "
-                "Name the column that has one value for each post with --id."
+                "Make them the same, or name the column that has one value for each post with --id."
             )
         texts.append(next(iter(found.values()), ""))
         cast = [row for row in rows if corpus.labels and corpus.labels[row]]

@@ -82,7 +82,7 @@ class _File(NamedTuple):
         ids = [str(row) for row in range(1, len(columns[0]) + 1)]
         chosen = Note(f"{table.name}: labels from {', '.join(column_title(table, it) for it in labelled)}.")
         corpus = Corpus(
-            table.name, tuple(ids), ("",) * len(ids), (), notes=(*table.notes, chosen, *selection.notes())
+            table.name, tuple(ids), tuple(ids), (), notes=(*table.notes, chosen, *selection.notes())
         )
         corpus = with_labels(
             corpus, table, {at: columns[at] for at in labelled}, bool(several), options, known
@@ -90,9 +90,9 @@ class _File(NamedTuple):
         if not known and (annotator := asked_column(table, "annotator", options)) is not None:
             posts = columns[post_column(table, options, text_column(table, options))]
             firsts = dict(zip(reversed(posts), reversed(ids), strict=True))
-            corpus = gather_votes(replace(corpus, ids=tuple(firsts[it] for it in posts)), columns[annotator])[
-                0
-            ]
+            corpus = gather_votes(
+                replace(corpus, ids=(own := tuple(firsts[it] for it in posts)), texts=own), columns[annotator]
+            )[0]
         corpus = rename_labels(corpus, options.label_map, known)
         return cls(table, options, columns, corpus, labelled)
 
