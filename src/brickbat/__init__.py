@@ -8,6 +8,7 @@ from brickbat.errors import has_extra, require_extra
 if TYPE_CHECKING:
     from brickbat.classifier import EnsembleClassifier as EnsembleClassifier
     from brickbat.classifier import load as load
+    from brickbat.devices import using_device as using_device
     from brickbat.errors import BrickbatError as BrickbatError
     from brickbat.errors import InputError as InputError
     from brickbat.evaluation.audit import audit as audit
@@ -35,6 +36,7 @@ _HOMES = {
     "predict_file": "inference.prediction",
     "show_progress": "progress",
     "train": "runs",
+    "using_device": "devices",
 }
 __all__ = list(_HOMES)
 

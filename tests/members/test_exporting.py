@@ -8,6 +8,7 @@ import torch
 
 from brickbat.corpora.targets import Examples
 from brickbat.inference import graphs, quantised
+from brickbat.inference.exits import Exits
 from brickbat.inference.graphs import TokenGraph
 from brickbat.inference.packing import Padded
 from brickbat.inference.predictor import TrainedMember
@@ -49,7 +50,7 @@ def test_a_layer_survives_huge_channels(after_gelu, fast, monkeypatch):
 def test_a_graph_answers_as_its_source_on_the_cpu_and_back_in_torch(
     tiny_member, lesson, texts, tmp_path, monkeypatch, model_type
 ):
-    spec = tiny_member(model_type, epochs=3)
+    spec = tiny_member(model_type, epochs=3, early_exit=model_type != "roberta")
     source, saved = spec.fit(lesson).predict_proba(texts), spec.fit_to_save(lesson)
     together = saved.predict_proba(texts)
     assert is_int8(saved) and np.ptp(source[:, 1]) > 0.1
@@ -90,3 +91,26 @@ def test_training_in_padded_batches_learns(tiny_member, lesson, monkeypatch):
     monkeypatch.setattr(Network, "packs", False)
     found = tiny_member().fit(lesson).predict_proba(lesson.examples.texts)
     assert (found.argmax(axis=1) == lesson.examples.targets.numbers).mean() > 0.9
+
+
+@pytest.mark.parametrize("choices", [1, 2])
+def test_exits_settle_the_sure_rows_and_seldom_change_an_answer(choices):
+    torch.manual_seed(0)
+    last = 3 * torch.randn(8000, 4)
+    logits = torch.stack([last + 0.4 * torch.randn_like(last), last + 0.2 * torch.randn_like(last), last])
+    exits = Exits(8, 4, 2, choices)
+    exits.choose_leads(logits[:, :4000])
+    new = logits[:, 4000:]
+    found = exits.combine(new)
+    changed = found.view(4000, choices, -1).argmax(2) != new[-1].view(4000, choices, -1).argmax(2)
+    assert changed.float().mean() < 0.01 and (found == new[0]).all(1).float().mean() > 0.5
+    assert (exits.combine(new + 1e-3 * torch.randn_like(new)) - found).abs().max() < 0.05
+
+
+def test_a_graph_whose_texts_all_leave_early(tiny_member, lesson, texts):
+    spec = tiny_member(early_exit=True, trained_layers=3)
+    network = spec.fit(lesson).models[0].network
+    tokens = (saved := spec.fit_to_save(lesson).models[0]).tokenizer.encode(texts, 500)
+    first = network.by_head(tokens)[0].numpy()
+    assert (network.logits(tokens) == first).all(axis=1).mean() > 0.5
+    np.testing.assert_allclose(saved.logits(tokens), network.logits(tokens), atol=0.2)

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from brickbat import pretrained
-from brickbat.corpora.targets import Examples
+from brickbat.corpora.targets import Examples, Targets
 from brickbat.errors import BrickbatError, InputError
 from brickbat.inference import transformer as network_module
 from brickbat.inference.packing import Packing, Padded, run_layers
@@ -139,7 +139,7 @@ def test_layers_cuts_every_encoder(tiny_member, lesson, model_type):
 
 @pytest.mark.parametrize("model_type", ["roberta", "modernbert"])
 def test_dropout_reaches_attention(tiny_member, model_type):
-    network = tiny_member(model_type, dropout=0.5).build()._pretrained(2).network
+    network = tiny_member(model_type, dropout=0.5).build()._pretrained(Targets.of([], 2)).network
     torch.nn.init.ones_(network.head.weight[0, :9])
     for name, module in network.named_modules():
         if isinstance(module, torch.nn.Dropout) and not name.endswith("attention.self.dropout"):

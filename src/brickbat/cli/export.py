@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--student",
         metavar="MEMBER",
-        help="minilm (default, as ONNX), words (the fastest), or any other member",
+        help="minilm (default), words (the fastest), or any other member",
     )
     parser.add_argument(
         "--unlabelled",

@@ -1,7 +1,6 @@
 """Train an ensemble, and write its scores, significance tables, predictions and model."""
 
 import argparse
-import tomllib
 from typing import TYPE_CHECKING, Any
 
 from brickbat.cli.options import LABEL_MAP, add_device_option, add_read_options, mapped_options
@@ -98,6 +97,8 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
 
 
 def setting(text: str) -> tuple[str, Any]:
+    import tomllib
+
     name, value = text.split("=", 1)
     try:
         return name, tomllib.loads(f"value = {value}")["value"]

@@ -5,8 +5,6 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,6 +18,7 @@ from brickbat.batching import batches_by_length
 from brickbat.cache import Cache
 from brickbat.devices import hardware, minding_memory
 from brickbat.errors import BrickbatError, InputError
+from brickbat.inference.exits import Exits
 from brickbat.inference.packing import Packing, Padded, Tokens, run_layers
 from brickbat.inference.predictor import Predictor
 from brickbat.inference.quantised import float_weights, quantise
@@ -49,7 +48,9 @@ def using_threads(count: int | None) -> Iterator[None]:
 
 
 class Network(nn.Module):
-    def __init__(self, folder: Path, settings: Mapping[str, Any], classes: int, blank: bool = False) -> None:
+    def __init__(
+        self, folder: Path, settings: Mapping[str, Any], classes: int, choices: int = 0, blank: bool = False
+    ) -> None:
         """A `blank` network takes only its shape from the folder."""
         super().__init__()
         self.device, self.precision = hardware()
@@ -60,21 +61,33 @@ class Network(nn.Module):
         self.bert_shaped = self.encoder.config.model_type in _BERT_SHAPED
         self.layers = list(_layer_list(self.encoder))
         self.head = nn.Linear(self.encoder.config.hidden_size, classes)
-        # The same start in every fold, so that their weights can be averaged.
-        nn.init.zeros_(self.head.weight)
-        nn.init.zeros_(self.head.bias)
         self.trains_embeddings = settings["trained_layers"] == "all" or not self.layers
         self.frozen_layers = 0
         if not self.trains_embeddings:
             self.frozen_layers = max(0, len(self.layers) - int(settings["trained_layers"]))
             self.encoder.requires_grad_(False)
             nn.ModuleList(self.layers[self.frozen_layers :]).requires_grad_(True)
+        # The configuration is saved with every network, so it keeps the number of choices too.
+        config = self.encoder.config
+        config.choices = choices or getattr(config, "choices", 1)
+        exits = (
+            len(self.layers) - self.frozen_layers - 1
+            if settings.get("early_exit") and self.bert_shaped
+            else 0
+        )
+        self.exits = Exits(config.hidden_size, classes, exits, config.choices) if exits else None
+        for head in self.heads():  # The same start in every fold, so that their weights can be averaged.
+            nn.init.zeros_(head.weight)
+            nn.init.zeros_(head.bias)
         for module in self.encoder.modules():
             if isinstance(module, nn.Dropout):
                 module.p = settings["dropout"]
         self.trained_names = {name for name, weight in self.named_parameters() if weight.requires_grad}
         self._round(lambda weight: not weight.requires_grad)
         self.to(self.device).eval()
+
+    def heads(self) -> list[Any]:
+        return [*(self.exits.heads if self.exits else ()), self.head]
 
     def _round(self, chosen: Any) -> None:
         """Checkpoints are in bf16, and a network answers with exactly the weights that they hold."""
@@ -107,17 +120,47 @@ class Network(nn.Module):
         return ((name, weight) for name, weight in self.named_parameters() if name in self.trained_names)
 
     def forward(self, batch: Sequence[Tokens]) -> Tensor:
-        """Logits for texts that are sorted by length."""
-        logits: Tensor = self.head(self.features(batch))
-        return logits
+        """Each head's logits, for texts that are sorted by length."""
+        return torch.stack([head(own) for head, own in zip(self.heads(), self.features(batch), strict=True)])
 
     @property
     def packs(self) -> bool:
         return self.bert_shaped and self.device.type == "cpu"
 
-    def features(self, batch: Sequence[Tokens]) -> Tensor:
+    def features(self, batch: Sequence[Tokens]) -> list[Tensor]:
+        """What each head reads."""
+        found, layout = list[Tensor](), Packing(batch) if self.packs else Padded(self._mask(batch))
         with self._autocast():
-            return (self._run_packed(batch) if self.packs else self.run_padded(*self._padded(batch))).float()
+            if isinstance(layout, Padded):
+                states = self.lower_states(self._ids(batch), layout)
+            elif self.frozen_layers:
+                states = layout.join(self._frozen_states(batch)).float()
+            else:
+                states = layout.embed(self.encoder.embeddings)
+            for at in range(len(self.heads())):
+                states, read = self.up_to_head(at, states, layout)
+                found.append(read)
+        return found
+
+    def lower_states(self, ids: Tensor, layout: Padded) -> Tensor:
+        """The output of the frozen layers. An encoder of another shape runs whole."""
+        if self.bert_shaped:
+            return run_layers(
+                self.layers[: self.frozen_layers], self.encoder.embeddings(input_ids=ids), layout
+            )
+        mask = None if layout.mask is None else layout.mask.long()
+        states: Tensor = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        return states
+
+    def up_to_head(self, at: int, states: Tensor, layout: Packing | Padded) -> tuple[Tensor, Tensor]:
+        """The layers between the head before and head `at`: their output, and the row of each text."""
+        layers = self.layers[self.frozen_layers + at :] if self.bert_shaped else []
+        if layers and at == len(self.heads()) - 1:
+            read = states = run_layers(layers, states, layout, self.pooling)
+        else:
+            states = run_layers(layers[:1], states, layout)
+            read = layout.summarise(states, "mean" if layers else self.pooling)
+        return states, (read[:, 0] if isinstance(layout, Padded) else read).float()
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
@@ -129,7 +172,7 @@ class Network(nn.Module):
                 nn.ModuleList(self.layers[: self.frozen_layers]),
                 lambda: torch.cat(list(self._run_frozen(sample))).float(),
             )
-        return quantise(self.encoder, partial(self.features, sample))
+        return quantise(self.encoder, lambda: self.features(sample)[-1])
 
     def _run_frozen(self, batch: Sequence[Tokens]) -> Sequence[Tensor]:
         packing = Packing(batch)
@@ -138,14 +181,6 @@ class Network(nn.Module):
                 self.layers[: self.frozen_layers], packing.embed(self.encoder.embeddings), packing
             )
         return packing.split(states.bfloat16())
-
-    def _run_packed(self, batch: Sequence[Tokens]) -> Tensor:
-        packing = Packing(batch)
-        if self.frozen_layers:
-            states = packing.join(self._frozen_states(batch)).float()
-        else:
-            states = packing.embed(self.encoder.embeddings)
-        return run_layers(self.layers[self.frozen_layers :], states, packing, self.pooling)
 
     @torch.no_grad()
     def _frozen_states(self, batch: Sequence[Tokens]) -> list[Tensor]:
@@ -163,10 +198,13 @@ class Network(nn.Module):
                     self.cache[0].write(keys[row], own.view(torch.uint8).numpy().tobytes())
         return [found[row] for row in range(len(batch))]
 
-    def _padded(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+    def _ids(self, batch: Sequence[Tokens]) -> Tensor:
         width, padding = max(map(len, batch)), getattr(self.encoder.config, "pad_token_id", None) or 0
-        ids = torch.tensor([[*it, *[padding] * (width - len(it))] for it in batch])
-        return self.send(ids), self.send(torch.arange(width) < torch.tensor(list(map(len, batch)))[:, None])
+        return self.send(torch.tensor([[*it, *[padding] * (width - len(it))] for it in batch]))
+
+    def _mask(self, batch: Sequence[Tokens]) -> Tensor:
+        lengths = torch.tensor(list(map(len, batch)))
+        return self.send(torch.arange(int(lengths.max())) < lengths[:, None])
 
     def send(self, tensor: Tensor) -> Tensor:
         """To the network's device. From pinned memory, the copy does not wait for the GPU's queue."""
@@ -174,23 +212,19 @@ class Network(nn.Module):
             return tensor.to(self.device)
         return tensor.pin_memory().to(self.device, non_blocking=True)
 
-    def run_padded(self, ids: Tensor, mask: Tensor | None) -> Tensor:
-        layout = Padded(mask)
-        if self.bert_shaped:
-            return run_layers(self.layers, self.encoder.embeddings(input_ids=ids), layout, self.pooling)[:, 0]
-        states = self.encoder(input_ids=ids, attention_mask=None if mask is None else mask.long())
-        return layout.summarise(states.last_hidden_state, self.pooling)[:, 0]
+    @torch.no_grad()
+    def by_head(self, texts: Sequence[Tokens]) -> Tensor:
+        """As `forward`, for one or more texts in any order."""
+        self.eval()
+        budget = _TOKENS_PER_BATCH * (1 if self.device.type == "cpu" else 16)
+        work = list(batches_by_length(range(len(texts)), budget, lambda row: len(texts[row])))
+        found = torch.cat([self([texts[row] for row in rows]) for rows in work], dim=1)
+        return found[:, np.argsort(np.concatenate(work)).tolist()]
 
     @torch.no_grad()
     def logits(self, texts: Sequence[Tokens]) -> Floats:
-        self.eval()
-        logits = np.empty((len(texts), self.head.out_features))
-        budget = _TOKENS_PER_BATCH * (1 if self.device.type == "cpu" else 16)
-        work = list(batches_by_length(range(len(texts)), budget, lambda row: len(texts[row])))
-        if work:  # Fetched at the end, so that a GPU never waits for its next batch.
-            found = torch.cat([self([texts[row] for row in rows]) for rows in work])
-            logits[list(chain.from_iterable(work))] = found.cpu().numpy()
-        return logits
+        found = self.by_head(texts)
+        return (self.exits.combine(found) if self.exits else found[-1]).cpu().double().numpy()
 
     @property
     def token_limit(self) -> int:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from brickbat.arrays import Floats
 from brickbat.corpora.loading import load_corpus
 from brickbat.inference.graphs import Graph, TokenGraph
-from brickbat.inference.packing import Tokens
+from brickbat.inference.packing import Padded, Tokens
 from brickbat.inference.predictor import Predictor
 from brickbat.inference.quantised import Int8Embedding
 from brickbat.inference.transformer import Network, TransformerModel
@@ -46,6 +46,7 @@ def portable(
 
     `build` gives a new copy on the CPU.
     """
+    cause = "its answers differ"
     for int8 in (True, False) if settings.int8 else (False,):
         model = build()
         network, limit = model.network.float(), min(model.network.token_limit, 512)
@@ -62,7 +63,8 @@ def portable(
             saved = TokenGraph(graph, model.tokenizer, network.token_limit, network.head.out_features, config)
             if not _agree(saved.logits(sample), expected, _SHARE_OF_SPREAD * int8):
                 continue
-        except Exception:  # The exporter, ONNX Runtime and each encoder have errors of their own.
+        except Exception as error:  # The exporter, ONNX Runtime and each encoder have errors of their own.
+            cause = str(error).strip().partition("\n")[0]
             continue
         if settings.int8 and not int8:
             tell(
@@ -72,7 +74,7 @@ def portable(
                 )
             )
         return saved
-    tell(Note(f"ONNX cannot hold {settings.model}, so predicting with it needs the train extra."))
+    tell(Note(f"ONNX cannot hold {settings.model} ({cause}), so predicting with it needs the train extra."))
     return build()
 
 
@@ -95,8 +97,16 @@ class _Unpadded(nn.Module):
         self.network = network
 
     def forward(self, ids: Tensor) -> Tensor:
-        logits: Tensor = self.network.head(self.network.run_padded(ids, None))
-        return logits
+        return self._from_head(0, self.network.lower_states(ids, Padded(None)))
+
+    def _from_head(self, at: int, states: Tensor) -> Tensor:
+        """Only the texts that an exit is unsure of go on."""
+        network = self.network
+        states, read = network.up_to_head(at, states, Padded(None))
+        logits: Tensor = network.heads()[at](read)
+        if network.exits is None or at == len(network.exits.heads):
+            return logits
+        return network.exits.answer(at, logits, lambda rows: self._from_head(at + 1, states[rows]))
 
 
 def _traced(network: Network, tokens: Tokens) -> Graph:

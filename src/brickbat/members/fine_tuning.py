@@ -19,6 +19,7 @@ _WARM_UP = 0.1
 #: Padded batches are cut from pools of this many, sorted by length.
 _POOL = 16
 _CHECK_EVERY = 50
+_EXIT_ROWS = 3000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,8 @@ class TransformerSettings(EpochSettings):
     head_learning_rate: Positive = 1e-3
     weight_decay: PositiveOrZero = 0.01
     dropout: Rate = 0.0
+    #: Whether a text whose answer is sure skips the trained layers that are left.
+    early_exit: bool = False
     #: Whether it may be saved in int8, and run its frozen layers so.
     int8: bool = True
     #: How the folds' models are joined. Averaged weights predict at the cost of one model.
@@ -56,11 +59,14 @@ def _batches(
 
 
 def _optimiser(network: Network, settings: TransformerSettings) -> torch.optim.Optimizer:
-    body = [weight for name, weight in network.trained_parameters() if not name.startswith("head.")]
+    body = [weight for name, weight in network.trained_parameters() if name.startswith("encoder.")]
     groups: list[dict[str, Any]] = [
         {"params": [weight for weight in body if weight.ndim > 1], "weight_decay": settings.weight_decay},
         {"params": [weight for weight in body if weight.ndim <= 1]},
-        {"params": list(network.head.parameters()), "lr": settings.head_learning_rate},
+        {
+            "params": [it for head in network.heads() for it in head.parameters()],
+            "lr": settings.head_learning_rate,
+        },
     ]
     return torch.optim.AdamW(groups, lr=settings.learning_rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
@@ -81,7 +87,8 @@ def fine_tune(
     )
     targets = torch.tensor(lesson.weighted_targets(), dtype=torch.float32)
     # The head starts at the classes' shares, which the first steps would otherwise go to learn.
-    network.head.bias.data = network.send((targets.mean(0).flatten() + 1e-6).log())
+    for head in network.heads():
+        head.bias.data = network.send((targets.mean(0).flatten() + 1e-6).log())
     random = np.random.default_rng(lesson.seed)
     stopping = EarlyStopping(
         settings,
@@ -95,10 +102,11 @@ def fine_tune(
             network.start_training()
             for rows in _batches(texts, settings.batch_size, 1 if network.packs else _POOL, random):
                 log_probabilities = (
-                    network([texts[row] for row in rows]).view(-1, *targets.shape[1:]).log_softmax(-1)
+                    network([texts[row] for row in rows]).unflatten(2, targets.shape[1:]).log_softmax(-1)
                 )
                 losses = network.send(targets[rows]) * lesson.loss.per_row(log_probabilities, torch.exp)
-                loss = losses.sum() / settings.batch_size
+                # The exits together weigh as much as the last head.
+                loss = (losses[-1].sum() + losses[:-1].sum() / max(len(losses) - 1, 1)) / settings.batch_size
                 loss.backward()
                 optimiser.step()
                 schedule.step()
@@ -109,3 +117,5 @@ def fine_tune(
                     check_loss(loss.item())
             check_loss(loss.item())
     network.settle()
+    if network.exits:
+        network.exits.choose_leads(network.by_head(texts[:: len(texts) // _EXIT_ROWS + 1]))

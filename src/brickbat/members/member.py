@@ -114,9 +114,7 @@ class Member(ABC, Generic[S]):
     @abstractmethod
     def fit(self, lesson: Lesson) -> Predictor: ...
 
-    def pool(
-        self, checkpoints: Sequence[Path], classes: int, sample: Sequence[str]
-    ) -> list[Predictor] | None:
+    def pool(self, checkpoints: Sequence[Path], sample: Examples) -> list[Predictor] | None:
         """The models to save for these folds, where that is not one loaded from each.
 
         `sample` checks them.

@@ -61,9 +61,10 @@ class MemberSpec(Description):
     def pool(self, checkpoints: Sequence[Path], examples: Examples) -> TrainedMember:
         """The folds' models joined into one, as it is saved. `examples` are like those that they learnt."""
         described, targets = self.describe(), examples.targets
-        sample = clean(examples.texts[:: len(examples) // _SAMPLE_ROWS + 1], self.cleaning)
+        sample = examples.take(range(0, len(examples), len(examples) // _SAMPLE_ROWS + 1))
+        sample = replace(sample, texts=clean(sample.texts, self.cleaning))
         loaded = (predictor_of(self.kind).load(it, described.settings, targets.options) for it in checkpoints)
-        models = self.build().pool(checkpoints, targets.options, sample) or list(loaded)
+        models = self.build().pool(checkpoints, sample) or list(loaded)
         return TrainedMember(described, models, targets.classes, exclusive=targets.exclusive)
 
     def fit_to_save(self, lesson: Lesson) -> TrainedMember:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import torch
 
 from brickbat.cache import Cache, filling, is_whole
+from brickbat.corpora.targets import Examples, Targets
 from brickbat.devices import hardware, minding_memory, using_device
 from brickbat.inference.graphs import TokenGraph
 from brickbat.inference.predictor import Predictor
@@ -47,10 +48,11 @@ class Transformer(Member[TransformerSettings]):
         trained = self.settings.trained_layers
         return {"layers": depth if trained == "all" else max(0, depth - trained) + 1, "trained_layers": 1}
 
-    def _pretrained(self, classes: int) -> TransformerModel:
+    def _pretrained(self, targets: Targets) -> TransformerModel:
         folder = find_pretrained(self.settings.model)
         return TransformerModel(
-            Network(folder, asdict(self.settings), classes), SubwordTokenizer.pretrained(folder)
+            Network(folder, asdict(self.settings), targets.options, targets.choices.shape[1]),
+            SubwordTokenizer.pretrained(folder),
         )
 
     def fit(self, lesson: Lesson) -> TransformerModel:
@@ -60,7 +62,7 @@ class Transformer(Member[TransformerSettings]):
         random = torch.random.fork_rng([device] if device.type == "cuda" else [])
         with using_threads(lesson.threads), random, minding_memory():
             torch.manual_seed(lesson.seed)
-            model = self._pretrained(lesson.outputs)
+            model = self._pretrained(lesson.examples.targets)
             network, encode = model.network, model.tokenizer.encode
             sample, int8 = calibration_sample(model), settings.int8 and network.packs and FAST_IN_TORCH
             if network.packs and network.frozen_layers:  # A GPU computes them faster than a disk reads.
@@ -83,21 +85,23 @@ class Transformer(Member[TransformerSettings]):
                 network.quantise(sample)
         return model
 
-    def pool(
-        self, checkpoints: Sequence[Path], classes: int, sample: Sequence[str]
-    ) -> list[Predictor] | None:
+    def pool(self, checkpoints: Sequence[Path], sample: Examples) -> list[Predictor] | None:
         parts = [checkpoints] if self.settings.average == "weights" else [[folder] for folder in checkpoints]
-        return [self._saved(part, classes, sample) for part in parts]
+        return [self._saved(part, sample) for part in parts]
 
-    def _saved(self, checkpoints: Sequence[Path], classes: int, sample: Sequence[str]) -> Predictor:
+    def _saved(self, checkpoints: Sequence[Path], sample: Examples) -> Predictor:
         """The checkpoints' mean, as `load` gives it. A run needs it more than once, and it takes seconds."""
         settings, store = asdict(self.settings), Cache("graphs")
         sources = [revision(find_pretrained(self.settings.model)), *map(version, Transformer.libraries)]
-        entry = store.path([settings, sources, sample, list(map(checksums, checkpoints))])
+        entry = store.path(
+            [settings, sources, sample.texts, sample.targets.exclusive, list(map(checksums, checkpoints))]
+        )
         if not is_whole(entry):
             store.trim()
             with filling(entry) as draft, using_device("cpu"):
                 portable(
-                    lambda: self._pretrained(classes).averaging(checkpoints), sample, self.settings
+                    lambda: self._pretrained(sample.targets).averaging(checkpoints),
+                    sample.texts,
+                    self.settings,
                 ).save(draft)
-        return TokenGraph.load(entry, settings, classes)
+        return TokenGraph.load(entry, settings, sample.targets.options)
