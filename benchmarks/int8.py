@@ -1,33 +1,31 @@
-"""How far two processors can differ on a saved model: `int8.py MODEL CORPUS`.
+"""How far two processors differ on a saved model: `int8.py MODEL CORPUS TEXTS`.
 
-Another processor is imitated by switching off ONNX Runtime's fused operators, which changes the order of
-every sum in floats, as other vector instructions do.
+The other is a Nehalem, which has neither AVX nor fused multiplication, under Debian's qemu-user.
 """
 
+import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
-import brickbat
 from brickbat.corpora.loading import load_corpus
-
-TEXTS = 500
+from brickbat.tables.reading import read_file
+from brickbat.tables.writing import write_table
 
 if __name__ == "__main__":
-    model, texts = brickbat.load(sys.argv[1]).model_, load_corpus(sys.argv[2]).texts[:TEXTS]
-    usual = model.predict(texts)
-    alone = np.vstack([model.predict([text]).probabilities for text in texts[:50]])
-    print(f"alone against in a batch: at most {np.abs(alone - usual.probabilities[:50]).max():.1e}")
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    for graph in (it.graph for member in model.members for it in member.models if hasattr(it, "graph")):
-        graph.session = onnxruntime.InferenceSession(graph.content, options)
-    other = model.predict(texts)
-    gaps = np.abs(other.probabilities - usual.probabilities).max(axis=1)
-    changed = (other.chosen != usual.chosen).sum()
+    model, corpus, count = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as scratch:
+        posts, out, tables = Path(scratch, "posts.csv"), Path(scratch, "out.csv"), []
+        write_table(posts, ["text"], ([text] for text in load_corpus(corpus).texts[: int(count)]))
+        for machine in ([], ["qemu-x86_64", "-cpu", "Nehalem"]):
+            command = [*machine, sys.executable, "-m", "brickbat", "predict", model, posts, "--out", out]
+            subprocess.run(command, check=True, capture_output=True)
+            tables.append(np.array([row[1:] for row in read_file(out).rows]))
+    ours, theirs = tables
+    gaps = np.abs(ours[:, 1:].astype(float) - theirs[:, 1:].astype(float)).max(axis=1)
     print(
-        f"other operators: mean {gaps.mean():.4f}, "
-        f"at most {gaps.max():.4f}; {changed} of {len(texts)} labels change"
+        f"mean {gaps.mean():.4f}, "
+        f"at most {gaps.max():.4f}; {(ours[:, 0] != theirs[:, 0]).sum()} labels differ"
     )

@@ -11,7 +11,7 @@ from brickbat.storage import read_json
 
 STORED = Path(__file__).parent / "stored"
 #: What each format added.
-SAMPLES = [(1, "run"), (1, "export"), (2, "cascade"), (3, "run")]
+SAMPLES = [(1, "run"), (1, "export"), (2, "cascade"), (3, "run"), (3, "several")]
 
 
 def test_every_format_has_a_sample():
@@ -23,7 +23,9 @@ def test_a_stored_model_gives_its_old_answers(number, name):
     expected = read_json(STORED / f"format-{number}" / "expected.json")
     model = brickbat.load(STORED / f"format-{number}" / name)
     np.testing.assert_allclose(model.predict_proba(expected["texts"]), expected[name], atol=0.005)
-    labels = expected["labels"] if number > 2 else model.classes_[np.argmax(expected[name], axis=1)].tolist()
+    labels = (
+        expected["labels"][name] if number > 2 else model.classes_[np.argmax(expected[name], axis=1)].tolist()
+    )
     assert model.predict(expected["texts"]).tolist() == labels
 
 

@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +28,8 @@ _STALE = "stale.json"
 
 def write_record(path: Path, record: Mapping[str, Any]) -> None:
     """Write a folder's record last. It lists the checksums of the folder's files, and has one of its own."""
+    from importlib.metadata import version  # Predicting need not wait for it.
+
     inner = tuple(f"{it.relative_to(path.parent).as_posix()}/" for it in _inner_models(path))
     files = {name: it for name, it in checksums(path.parent).items() if not name.startswith(inner)}
     heading = {"brickbat": version("brickbat"), "format": FORMAT}

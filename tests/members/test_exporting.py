@@ -99,7 +99,7 @@ def test_exits_settle_the_sure_rows_and_seldom_change_an_answer(choices):
     last = 3 * torch.randn(8000, 4)
     logits = torch.stack([last + 0.4 * torch.randn_like(last), last + 0.2 * torch.randn_like(last), last])
     exits = Exits(8, 4, 2, choices)
-    exits.choose_leads(logits[:, :4000])
+    exits.choose_leads(logits[:, :4000], [1000] * 4)
     new = logits[:, 4000:]
     found = exits.combine(new)
     changed = found.view(4000, choices, -1).argmax(2) != new[-1].view(4000, choices, -1).argmax(2)

@@ -9,11 +9,11 @@ import numpy as np
 from brickbat.arrays import Floats, Hashes, normalise
 from brickbat.errors import InputError
 from brickbat.inference.card import About, flagging_sections
-from brickbat.inference.flagging import Flagging
+from brickbat.inference.flagging import FLAGGING, Flagging
 from brickbat.inference.model import CARD, Ensemble, checked_record, model_folder
 from brickbat.inference.predictor import TrainedMember
 from brickbat.markup import markdown_table
-from brickbat.outputs import MODEL, read_record, write_record
+from brickbat.outputs import MODEL, listed_files, read_record, write_record
 from brickbat.stats.systems import Predictions
 
 
@@ -150,7 +150,5 @@ def load_model(path: Path) -> Model:
     record = checked_record(folder)
     levels = (Ensemble.load(folder / "levels" / str(number + 1)) for number in range(len(through) + 1))
     joined = Cascade.of(tuple(levels), tuple(through))
-    about = About.read(record["about"]) if "about" in record else joined.about
-    return replace(
-        joined, about=about, flagging=Flagging.load(folder) if record["format"] > 2 else joined.flagging
-    )
+    joined = replace(joined, flagging=Flagging.load(folder)) if FLAGGING in listed_files(record) else joined
+    return replace(joined, about=About.read(asdict(joined.about) | record.get("about", {})))

@@ -1,6 +1,6 @@
 """Heads after the lower layers, at which a text leaves the encoder if its answer is already sure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +8,7 @@ from torch import Tensor, nn
 #: Over this range of log odds an exit's answer fades in, so that rounding cannot make an answer jump.
 _FADE = 0.4
 #: The share of each label's rows for which one exit may decide otherwise than the last layer.
-_MOST_CHANGED = 0.005
+_MOST_CHANGED = 0.002
 
 
 class Exits(nn.Module):
@@ -18,9 +18,11 @@ class Exits(nn.Module):
         self.heads = nn.ModuleList(nn.Linear(width, outputs) for _ in range(exits))
         #: For each exit and choice, the lead of the likeliest option at which the answer starts to count.
         self.leads = nn.Parameter(torch.full((exits, choices), 1e4))
+        #: They move the logits to where the vote's thresholds will roughly lie.
+        self.offsets = nn.Parameter(torch.zeros(choices, self.options))
 
     def _by_choice(self, logits: Tensor) -> Tensor:
-        return logits.reshape(-1, self.choices, self.options)
+        return logits.reshape(-1, self.choices, self.options) + self.offsets
 
     def _lead(self, logits: Tensor) -> Tensor:
         best = self._by_choice(logits).topk(2).values
@@ -38,8 +40,19 @@ class Exits(nn.Module):
             return logits[at]
         return self.answer(at, logits[at], lambda rows: self.combine(logits[:, rows], at + 1))
 
-    def choose_leads(self, logits: Tensor) -> None:
-        """The lowest at which each exit seldom differs from the last layer. It needs no labels."""
+    @torch.no_grad()
+    def choose_leads(self, logits: Tensor, counts: Sequence[int]) -> None:
+        """The lowest at which each exit seldom differs from the last layer.
+
+        `counts` are each option's rows.
+        """
+        wanted = torch.tensor(counts).to(logits).view_as(self.offsets) + 1
+        # A tuned threshold gives each label about as many rows as it truly has.
+        for step in range(1, 50):
+            given = nn.functional.one_hot(self._by_choice(logits[-1]).argmax(2), self.options).sum(0) + 1
+            self.offsets += (wanted / wanted.sum(1, True) / (given / given.sum(1, True))).log().clamp(
+                -1, 1
+            ) / step**0.5
         for at in range(len(self.heads)):
             own, last = (self._by_choice(it).argmax(2) for it in (logits[at], logits[-1]))
             leads = torch.where(own == last, 0, self._lead(logits[at]))

@@ -24,8 +24,8 @@ from brickbat.storage import read_json
 PRECISION, RECALL, SHARE = AIMS = ("min-precision", "min-recall", "flag-share")
 _PERCENTS = np.arange(1, 101) / 100
 #: A queue often holds less than a hundredth of the posts.
-_TARGETS = {PRECISION: _PERCENTS, RECALL: _PERCENTS, SHARE: np.union1d(np.arange(1, 50) / 1000, _PERCENTS)}
-_FILE = "flagging.json"
+_TARGETS = {PRECISION: _PERCENTS, RECALL: _PERCENTS, SHARE: np.append(np.arange(1, 50) / 1000, _PERCENTS[4:])}
+FLAGGING = "flagging.json"
 
 
 class OperatingPoint(NamedTuple):
@@ -246,11 +246,11 @@ class Flagging:
 
     def save(self, folder: Path) -> None:
         stored = {**vars(self), "points": list(self.points.items())}
-        (folder / _FILE).write_text(json.dumps(stored), encoding="utf-8")
+        (folder / FLAGGING).write_text(json.dumps(stored), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Flagging":
-        stored = read_json(folder / _FILE)
+        stored = read_json(folder / FLAGGING)
         # Formats 1 and 2 have the points for precision alone.
         aims = (
             (flagged, {PRECISION: it} if isinstance(it, list) else it) for flagged, it in stored["points"]

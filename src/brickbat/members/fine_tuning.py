@@ -20,6 +20,8 @@ _WARM_UP = 0.1
 _POOL = 16
 _CHECK_EVERY = 50
 _EXIT_ROWS = 3000
+#: Of all the exits' loss beside the last head's. More makes them surer, and the last head worse.
+_EXITS_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,8 +107,9 @@ def fine_tune(
                     network([texts[row] for row in rows]).unflatten(2, targets.shape[1:]).log_softmax(-1)
                 )
                 losses = network.send(targets[rows]) * lesson.loss.per_row(log_probabilities, torch.exp)
-                # The exits together weigh as much as the last head.
-                loss = (losses[-1].sum() + losses[:-1].sum() / max(len(losses) - 1, 1)) / settings.batch_size
+                loss = (
+                    losses[-1].sum() + _EXITS_WEIGHT * losses[:-1].sum() / max(len(losses) - 1, 1)
+                ) / settings.batch_size
                 loss.backward()
                 optimiser.step()
                 schedule.step()
@@ -118,4 +121,6 @@ def fine_tune(
             check_loss(loss.item())
     network.settle()
     if network.exits:
-        network.exits.choose_leads(network.by_head(texts[:: len(texts) // _EXIT_ROWS + 1]))
+        network.exits.choose_leads(
+            network.by_head(texts[:: len(texts) // _EXIT_ROWS + 1]), lesson.examples.targets.counts()
+        )
