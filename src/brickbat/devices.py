@@ -32,12 +32,14 @@ def asked_device() -> str | None:
 def using_device(name: str | None) -> Iterator[None]:
     """What `--device` does, inside this block. None changes nothing."""
     before = os.environ.get(_VARIABLE, "")
-    os.environ[_VARIABLE] = str(name or before)
     try:
+        if name:
+            os.environ[_VARIABLE] = str(name)
         asked_device()
         yield
     finally:
-        os.environ[_VARIABLE] = before
+        if name:
+            os.environ[_VARIABLE] = before
 
 
 def gpus() -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def test_columns_of_0_and_1(read, label, no, yes, blank):
     [
         ['["spam", "rude"]', "[]", '["Rude"]', ""],
         ["['rude', 'spam']", "[]", "['rude']", "NA"],
-        ["rude|spam", "[]", "rude", ""],
+        ["rude|spam", "None", "rude", ""],
         ["spam, rude", "[]", "rude", ""],
         ["rude; spam", "[]", "rude", ""],
         [["rude", "spam"], [], ["rude"], None],

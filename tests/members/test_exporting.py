@@ -10,10 +10,11 @@ from brickbat.corpora.targets import Examples
 from brickbat.inference import graphs, quantised
 from brickbat.inference.exits import Exits
 from brickbat.inference.graphs import TokenGraph
+from brickbat.inference.network import Network
 from brickbat.inference.packing import Padded
 from brickbat.inference.predictor import TrainedMember
 from brickbat.inference.quantised import Int8Linear
-from brickbat.inference.transformer import Network, TransformerModel
+from brickbat.inference.transformer import TransformerModel
 from brickbat.members.member import Lesson
 
 

@@ -9,7 +9,7 @@ import torch
 from brickbat import pretrained
 from brickbat.corpora.targets import Examples, Targets
 from brickbat.errors import BrickbatError, InputError
-from brickbat.inference import transformer as network_module
+from brickbat.inference import network as network_module
 from brickbat.inference.packing import Packing, Padded, run_layers
 from brickbat.inference.predictor import TrainedMember
 from brickbat.members.member import Lesson

@@ -1,22 +1,19 @@
-"""Renaming labels: as a user asks, and from one corpus's terms into another's."""
+"""Label maps as a user types them, and from one corpus's terms into another's."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from itertools import chain
 from types import MappingProxyType
 
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.harm import harmless_labels
-from brickbat.corpora.label_sets import NO, NO_LABELS, UNKNOWN, YES, label_set, renamed_set
-from brickbat.corpora.labels import label_key, labels_text, unify_spellings
-from brickbat.corpora.votes import with_votes
+from brickbat.corpora.label_sets import NO, NO_LABELS, UNKNOWN, YES, label_set
+from brickbat.corpora.labels import label_key, labels_text
+from brickbat.corpora.renaming import DROP, every_label, relabelled, renamed, without_label
 from brickbat.errors import InputError
 from brickbat.notes import Note
 from brickbat.tables.cells import shown
 from brickbat.tables.options import AUTOMATIC
-
-_DROP = ""
 
 
 def parse_label_map(text: str) -> dict[str, str]:
@@ -66,13 +63,13 @@ def map_labels(
     if unmapped and not (only is not None and comparable):
         raise _unmapped_error(extra, target, mapped)
     wanted = {label: to for label, to in mapped.items() if to and (only is None or to in only)}
-    reasons = {_DROP: "as --label-map asks", None: f"which has no counterpart in {target.name}"}
+    reasons = {DROP: "as --label-map asks", None: f"which has no counterpart in {target.name}"}
     for label, to in mapped.items():
         if label not in wanted:
-            extra = _without(extra, label, reasons.get(to, "which no small class needs"))
+            extra = without_label(extra, label, reasons.get(to, "which no small class needs"))
     outvoted = (label for label in every_label(extra) if label not in mapped)
-    extra = _renamed(
-        extra, {it: _counterpart(it, extra, target, explicit) or _DROP for it in outvoted} | wanted
+    extra = renamed(
+        extra, {it: _counterpart(it, extra, target, explicit) or DROP for it in outvoted} | wanted
     )
     return replace(extra, meanings=target.meanings).leaving_out(
         (not it for it in extra.labels), "whose votes tie"
@@ -94,16 +91,16 @@ def _among_several(extra: Corpus, target: Corpus, explicit: Mapping[str, str]) -
             )
     if None in mapped.values() or not set(mapped.values()) & set(target.names):
         raise _unmapped_error(extra, target, mapped)
-    renames = {label: to or _DROP for label, to in mapped.items()}
+    renames = {label: to or DROP for label, to in mapped.items()}
     if extra.exclusive:
-        for label in (label for label, to in renames.items() if to == _DROP):
-            extra = _without(extra, label, "as --label-map asks")
+        for label in (label for label, to in renames.items() if to == DROP):
+            extra = without_label(extra, label, "as --label-map asks")
         names = tuple(renames)
         # A public corpus's classes are degrees: a post that it calls hate is not known to be free of insult.
         others = {own: UNKNOWN if extra.meanings and renames[own] != NO_LABELS else NO for own in names}
         sets = {own: label_set(names, [YES if it == own else others[own] for it in names]) for own in names}
         extra = replace(extra, labels=tuple(map(sets.__getitem__, extra.labels)), names=names, votes=())
-    extra = _renamed(extra, {label: _DROP if to == NO_LABELS else to for label, to in renames.items()})
+    extra = renamed(extra, {label: DROP if to == NO_LABELS else to for label, to in renames.items()})
     if absent := [name for name in target.names if name not in extra.names]:
         extra = extra.noting(
             Note(f"{extra.name}: says nothing of {labels_text(absent)}, which stays unknown there.")
@@ -112,63 +109,6 @@ def _among_several(extra: Corpus, target: Corpus, explicit: Mapping[str, str]) -
     return replace(extra, meanings=target.meanings).leaving_out(
         (not it for it in extra.labels), "without a label"
     )
-
-
-def every_label(corpus: Corpus) -> list[str]:
-    """With those that are only ever outvoted."""
-    return list(corpus.names or sorted({*corpus.labels, *chain.from_iterable(set(corpus.votes))}))
-
-
-def relabelled(corpus: Corpus, renames: Mapping[str, str], names: Sequence[str] = ()) -> Corpus:
-    """With new names for labels, in the votes and shares too. `names` are the several labels to end with."""
-    if all(old == new for old, new in renames.items()) and tuple(names) in ((), corpus.names):
-        return corpus
-    renames = {
-        label: renames.get(label, label)
-        for label in (*every_label(corpus), *(renames if corpus.exclusive else ()))
-    }
-    new = renames
-    if not corpus.exclusive:
-        names = tuple(names or dict.fromkeys(filter(None, renames.values())))
-        if not names:
-            raise InputError(f"{corpus.name}: --label-map drops every label. Keep one.")
-        new = {
-            it: renamed_set(it, renames, names) for it in {*corpus.labels, *chain.from_iterable(corpus.votes)}
-        }
-        corpus = replace(corpus, names=names)
-    if corpus.votes:
-        return with_votes(corpus, [[new[vote] for vote in own] for own in corpus.votes])
-    # Shares of merged labels may overlap, so those labels go by their 0 or 1.
-    single = {old: to for old, to in renames.items() if to and list(renames.values()).count(to) == 1}
-    shares = tuple({single[it]: share for it, share in own.items() if it in single} for own in corpus.shares)
-    return replace(corpus, labels=tuple(map(new.__getitem__, corpus.labels)), shares=shares)
-
-
-def rename_labels(corpus: Corpus, label_map: Mapping[str, str], known: Sequence[str] = ()) -> Corpus:
-    """With labels renamed, merged and dropped. A merged label keeps the meanings that its parts share."""
-    asked = {label_key(source): it.strip() for source, it in label_map.items()}
-    if not (found := {it: asked[label_key(it)] for it in every_label(corpus) if label_key(it) in asked}):
-        return corpus
-    for label in (label for label, it in found.items() if it == _DROP and corpus.exclusive):
-        corpus = _without(corpus, label, "as --label-map asks")
-    staying = [it for it in every_label(corpus) if it not in found]
-    spelling = unify_spellings(list(found.values()), [*staying, *known])
-    names = {label: spelling[found[label]] if label in found else label for label in every_label(corpus)}
-    meanings: dict[str, tuple[str, ...]] = {}
-    for label, name in names.items() if corpus.meanings else ():
-        own = corpus.meanings.get(label, ())
-        meanings[name] = tuple(it for it in meanings.get(name, own) if it in own)
-    return replace(_renamed(corpus, names), meanings={name: it for name, it in meanings.items() if it})
-
-
-def _without(corpus: Corpus, label: str, why: str) -> Corpus:
-    return corpus.leaving_out((it == label for it in corpus.labels), f"labelled {label}, {why}")
-
-
-def _renamed(corpus: Corpus, names: Mapping[str, str]) -> Corpus:
-    if not (changes := [f"{old} as {new or 'no label'}" for old, new in names.items() if old != new]):
-        return corpus
-    return relabelled(corpus, names).noting(Note(f"{corpus.name}: read {', '.join(changes)}."))
 
 
 def typed_map(pairs: Mapping[str, str]) -> str:
@@ -185,7 +125,7 @@ def _counterpart(label: str, extra: Corpus, target: Corpus, explicit: Mapping[st
                 f"--label-map {label}={wanted}: {target.name} has no label {shown(wanted)}. "
                 f"Map to one of {', '.join(by_name.values())}, or write {label}= to drop those rows."
             )
-        return by_name.get(label_key(wanted), _DROP)
+        return by_name.get(label_key(wanted), DROP)
     by_meaning = {meanings[0]: it for it, meanings in target.meanings.items() if it in by_name.values()}
     meanings = extra.meanings.get(label, ())
     if meanings and by_meaning:
@@ -202,7 +142,7 @@ def _unmapped_error(extra: Corpus, target: Corpus, mapped: Mapping[str, str | No
 
     lacking = [label for label, to in mapped.items() if to is None] or list(mapped)
     unmapped = ", ".join(described(extra, label) for label in lacking)
-    to_type = typed_map(dict.fromkeys(lacking, _DROP))
+    to_type = typed_map(dict.fromkeys(lacking, DROP))
     return InputError(
         f"{extra.name}: no label of {target.name} matches {unmapped}. It has "
         f"{', '.join(described(target, it) for it in target.counts())}. To keep them, "

@@ -163,6 +163,7 @@ def _split(cells: Sequence[str]) -> dict[str, list[str]]:
 def _from_lists(
     corpus: Corpus, cells: Sequence[str], lists: Mapping[str, Sequence[str]], place: str, known: Sequence[str]
 ) -> Corpus:
+    lists = {cell: [] if list(map(label_key, it)) == ["none"] else it for cell, it in lists.items()}
     spelling = unify_spellings([it.removeprefix(DOUBT) for cell in cells for it in lists[cell]], known)
     # A list says that the other labels are absent, even those that no row of this file has.
     names = (*known, *sorted(set(spelling.values()) - {"", *known}))

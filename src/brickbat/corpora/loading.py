@@ -10,10 +10,10 @@ from brickbat.corpora.catalogue import Entry, find_corpus
 from brickbat.corpora.columns import with_nested_columns
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.file_corpus import Contents, file_corpus
-from brickbat.corpora.label_maps import every_label, rename_labels
 from brickbat.corpora.label_sets import NO_LABELS
 from brickbat.corpora.labels import label_key
 from brickbat.corpora.named_corpus import named_corpus
+from brickbat.corpora.renaming import every_label, rename_labels
 from brickbat.corpora.votes import agreement
 from brickbat.errors import InputError, unknown_name
 from brickbat.notes import MethodNote, Note, count_rows

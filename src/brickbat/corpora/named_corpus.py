@@ -20,9 +20,9 @@ from brickbat.corpora.columns import (
     with_nested_columns,
 )
 from brickbat.corpora.corpus import Corpus
-from brickbat.corpora.label_maps import relabelled
 from brickbat.corpora.labelling import with_labels
 from brickbat.corpora.labels import label_key, read_labels, unify_spellings
+from brickbat.corpora.renaming import relabelled
 from brickbat.corpora.selection import Selection, marked_for_test, split_column
 from brickbat.corpora.votes import gather_votes
 from brickbat.errors import InputError

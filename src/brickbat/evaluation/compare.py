@@ -27,11 +27,11 @@ from brickbat.corpora.columns import (
 )
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.folds import families
-from brickbat.corpora.label_maps import rename_labels
 from brickbat.corpora.label_sets import NO_LABELS, answers
 from brickbat.corpora.labelling import with_labels
 from brickbat.corpora.labels import label_key, labels_text
 from brickbat.corpora.loading import open_table
+from brickbat.corpora.renaming import rename_labels
 from brickbat.corpora.selection import Selection, marked_for_test, split_column
 from brickbat.corpora.targets import Targets
 from brickbat.corpora.votes import gather_votes

@@ -10,10 +10,11 @@ import numpy as np
 from brickbat.arrays import Booleans
 from brickbat.corpora.corpus import Corpus
 from brickbat.corpora.folds import families
-from brickbat.corpora.label_maps import map_labels, relabelled
+from brickbat.corpora.label_maps import map_labels
 from brickbat.corpora.labels import labels_text
 from brickbat.corpora.loading import load_test
 from brickbat.corpora.overlap import row_hashes, seen_in_pretraining, seen_rows
+from brickbat.corpora.renaming import relabelled
 from brickbat.corpora.targets import Targets, has
 from brickbat.errors import InputError
 from brickbat.inference.cascade import Cascade, Model, load_model
@@ -84,23 +85,11 @@ def evaluate(
     corpus = unseen(ensemble, mapped)
     tell(*mapped.notes)
     warnings, found = list(corpus.notes[len(mapped.notes) :]), predict_texts(ensemble, corpus.texts)
-    ends = _scored_as(ensemble, corpus)
-    labels, picked = list(dict.fromkeys(ends.values())), rule.apply(found.probabilities) if rule else None
-    if tuple(labels) != ensemble.labels:
-        merging = np.array([[ends[end] == label for label in labels] for end in ensemble.labels], float)
-        found, corpus = (
-            Predictions(found.probabilities @ merging, merging[found.chosen]),
-            relabelled(corpus, dict.fromkeys(set(corpus.labels) - set(labels), labels[-1])),
-        )
-    flagged = rule.labels if rule else ensemble.flagging.harmful
+    ends, picked = _scored_as(ensemble, corpus), rule.apply(found.probabilities) if rule else None
+    labels, flagged = list(dict.fromkeys(ends.values())), rule.labels if rule else ensemble.flagging.harmful
     harmful = sorted({labels.index(ends[label]) for label in flagged})
-    if rule and (
-        parts := [it for it, end in ends.items() if labels.index(end) in harmful and it not in flagged]
-    ):
-        raise InputError(
-            f"{corpus.name}: its labels do not tell {labels_text(flagged)} from {labels_text(parts)}. "
-            "Leave out --flag."
-        )
+    if tuple(labels) != ensemble.labels:
+        found, corpus = _merged(found, corpus, ends, flagged if rule else ())
     gold, family = Targets.named(corpus, labels).numbers, families(corpus)
     picked = has(found.chosen, harmful) if picked is None else picked
     now, then = macro_f1(gold, found.chosen, len(labels), family), about.reference
@@ -112,14 +101,9 @@ def evaluate(
         )
     drifted = then and not absent and now.differs_from(then.macro_f1)
     slices = slice_scores(corpus.slices, gold, found.chosen, len(labels), family, harmful, picked)
-    rows = np.array([about.counts[label] for label in ensemble.labels])
-    shares = dict(
-        zip(
-            ensemble.labels,
-            rows / rows.sum() if isinstance(ensemble, Cascade) or ensemble.exclusive else ensemble.priors,
-            strict=True,
-        )
-    )
+    shares = about.shares or {
+        label: rows / sum(about.counts.values()) for label, rows in about.counts.items()
+    }
     return Evaluation(
         rows=len(corpus),
         macro_f1=now,
@@ -134,13 +118,26 @@ def evaluate(
             for n, it in enumerate(labels)
             if it in scores
         },
-        training_shares={
-            label: float(sum(shares[it] for it in ends if ends[it] == label)) for label in scores
-        },
+        training_shares={label: sum(shares[it] for it in ends if ends[it] == label) for label in scores},
         flagged=Retrieval.of(gold, harmful, picked, family) if rule else None,
         slices=slices,
         warnings=(*warnings, *worse_slices(slices, "here")),
     )
+
+
+def _merged(
+    found: Predictions, corpus: Corpus, ends: Mapping[str, str], flagged: Sequence[str]
+) -> tuple[Predictions, Corpus]:
+    """A cascade's predictions, and any deeper gold labels, at the level of `ends`."""
+    labels, flagged_ends = list(dict.fromkeys(ends.values())), {ends[label] for label in flagged}
+    if others := [label for label, end in ends.items() if end in flagged_ends and label not in flagged]:
+        raise InputError(
+            f"{corpus.name}: its labels do not tell {labels_text(flagged)} from {labels_text(others)}. "
+            "Leave out --flag."
+        )
+    merging = np.array([[end == label for label in labels] for end in ends.values()], float)
+    deeper = dict.fromkeys(set(corpus.labels) - set(labels), labels[-1])
+    return Predictions(found.probabilities @ merging, merging[found.chosen]), relabelled(corpus, deeper)
 
 
 def _in_terms_of(

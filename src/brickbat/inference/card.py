@@ -66,6 +66,8 @@ class About:
     notes: list[str]
     #: The labels as `EnsembleClassifier.fit` got them, with their own type.
     classes: list[Any] | None = None
+    #: Each label's share of the training rows, where a post can have several.
+    shares: dict[str, float] = field(default_factory=dict)
     #: By suite.
     audits: dict[str, AuditEntry] = field(default_factory=dict)
 

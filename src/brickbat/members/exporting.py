@@ -14,10 +14,11 @@ from torch import Tensor, nn
 from brickbat.arrays import Floats
 from brickbat.corpora.loading import load_corpus
 from brickbat.inference.graphs import Graph, TokenGraph
+from brickbat.inference.network import Network
 from brickbat.inference.packing import Padded, Tokens
 from brickbat.inference.predictor import Predictor
 from brickbat.inference.quantised import Int8Embedding
-from brickbat.inference.transformer import Network, TransformerModel
+from brickbat.inference.transformer import TransformerModel
 from brickbat.members.fine_tuning import TransformerSettings
 from brickbat.notes import Note, tell
 

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from brickbat.arrays import softmax
+from brickbat.inference.network import Network
 from brickbat.inference.packing import Tokens
-from brickbat.inference.transformer import Network
 from brickbat.members.member import EarlyStopping, EpochSettings, Lesson, check_loss
 from brickbat.presets import Count, Positive, PositiveOrZero, Rate
 from brickbat.progress import bar

@@ -12,10 +12,11 @@ from brickbat.cache import Cache, filling, is_whole
 from brickbat.corpora.targets import Examples, Targets
 from brickbat.devices import hardware, minding_memory, using_device
 from brickbat.inference.graphs import TokenGraph
+from brickbat.inference.network import Network, read_config
 from brickbat.inference.predictor import Predictor
 from brickbat.inference.quantised import FAST_IN_TORCH
 from brickbat.inference.tokens import SubwordTokenizer
-from brickbat.inference.transformer import Network, TransformerModel, read_config, using_threads
+from brickbat.inference.transformer import TransformerModel, using_threads
 from brickbat.machine import keep_freed_memory, threads_per_unit
 from brickbat.members.exporting import calibration_sample, portable
 from brickbat.members.fine_tuning import TransformerSettings, fine_tune

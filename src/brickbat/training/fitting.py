@@ -77,6 +77,7 @@ def build_model(run: CrossValidation, system: System) -> Ensemble:
             task.estimate(replace(system, outcomes=(outcome,))),
         ),
         meanings={it: own for it, own in task.corpus.meanings.items() if it in task.labels},
+        shares=dict(zip(task.corpus.names, task.targets.priors().tolist(), strict=False)),
         settings=run.recipe.summary(),
         notes=[*caveats(task.notes()), *run.notes, *run.count_notes(), *unused_members(run, system)],
     )
