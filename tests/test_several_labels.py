@@ -64,6 +64,7 @@ def run(files):
 @pytest.mark.parametrize("name", ["linear", "words", "fasttext", "cnn-bilstm", "transformer"])
 def test_every_member_learns_them_and_ignores_unknown_cells(name, tiny_member, tmp_path):
     spec = tiny_member() if name == "transformer" else brickbat.member(name)
+    spec = spec.with_settings(learning_rate=0.01, dropout=0.2) if spec.kind == "keras" else spec
     (texts, gold), (new, truth) = tagged(400), tagged(100, 1)
     trained = spec.fit_to_save(Lesson(Examples(texts, Targets.of(gold, 3))))
     found, known = trained.predict_proba(new), truth >= 0

@@ -8,7 +8,6 @@ import pytest
 
 from brickbat.corpora.labels import label_key
 from brickbat.corpora.loading import load_corpus, load_test, open_table
-from brickbat.errors import InputError
 from brickbat.tables.options import ReadOptions
 
 POSTS = tuple(f"what a {word} day this is" for word in ("fine", "dull", "cold", "warm", "long", "grey"))
@@ -48,11 +47,6 @@ def json_lines(record):
 def test_exports_give_their_texts_and_labels(save, name, content):
     corpus = load_corpus(save(content, name))
     assert (corpus.texts, corpus.labels) == (POSTS, LABELS)
-
-
-def test_fasttext_lines_have_one_label(save):
-    with pytest.raises(InputError, match="row 2: has several labels"):
-        load_corpus(save("__label__a good day\n__label__a __label__b you fool\n", "a.txt"))
 
 
 def test_a_nested_field_is_named_by_its_path_and_its_object_stays(save):

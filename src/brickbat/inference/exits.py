@@ -50,7 +50,7 @@ class Exits(nn.Module):
         # A tuned threshold gives each label about as many rows as it truly has.
         for step in range(1, 50):
             given = nn.functional.one_hot(self._by_choice(logits[-1]).argmax(2), self.options).sum(0) + 1
-            self.offsets += (wanted / wanted.sum(1, True) / (given / given.sum(1, True))).log().clamp(
+            self.offsets.data += (wanted / wanted.sum(1, True) / (given / given.sum(1, True))).log().clamp(
                 -1, 1
             ) / step**0.5
         for at in range(len(self.heads)):

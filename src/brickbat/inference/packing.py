@@ -95,7 +95,9 @@ class _FusedAttention(torch.autograd.Function):
 
 def _attend(*inputs: Tensor, attention: Any, mask: Tensor | None = None) -> Tensor:
     heads, dropout = attention.num_attention_heads, attention.dropout.p if attention.training else 0
-    query, key, value = (it.unflatten(2, (heads, it.shape[2] // heads)).transpose(1, 2) for it in inputs)
+    query, key, value = (
+        torch.unflatten(it, 2, (heads, it.shape[2] // heads)).transpose(1, 2) for it in inputs
+    )
     return scaled_dot_product_attention(query, key, value, mask, dropout).transpose(1, 2).flatten(2)
 
 

@@ -104,7 +104,7 @@ def vote_system(
         fold_f1 = tuple(score(task.gold[own], chosen[own], task.classes).macro_f1 for own in folds)
         scores, test = {"oof": score(task.gold, chosen, task.classes)}, None
         if task.test:
-            passages = run.layout.test_passages
+            passages = run.layout.rule.passages(task.test.texts)
             tested = Readings(
                 np.stack([member.predict(passages.texts) for member in voters]), passages.owners
             )
